@@ -1,0 +1,52 @@
+/* Timers and immediates. Starting, restarting and cancelling take constant time.
+ *
+ * A timer runs in the timers phase, never before its deadline. Deadlines are rounded up to
+ * RONDO_TIMER_GRAIN, and timers that are then due together run in the order they were started. One
+ * that is started during the timers phase waits for the next turn. */
+#ifndef RONDO_TIMER_H
+#define RONDO_TIMER_H
+
+#include <rondo/types.h>
+
+#define RONDO_TIMER_GRAIN (RONDO_MILLISECOND / 64)
+
+/* As in Node, a delay of less than 1 is 1. An interval counts from the start of each callback. */
+RONDO_API rondo_id rondo_set_timeout(rondo_loop *loop, int64_t milliseconds, rondo_fn fn,
+                                     void *context);
+RONDO_API rondo_id rondo_set_interval(rondo_loop *loop, int64_t milliseconds, rondo_fn fn,
+                                      void *context);
+
+/* A timer in nanoseconds, which repeats every `period` unless that is 0. */
+RONDO_API rondo_id rondo_set_timer(rondo_loop *loop, rondo_time delay, rondo_time period,
+                                   rondo_fn fn, void *context);
+
+/* Starts a timer's delay, or its period, again from now. A timeout may restart itself from its own
+ * callback. -ENOENT if it has finished. */
+RONDO_API int rondo_restart(rondo_loop *loop, rondo_id timer);
+
+/* Runs in the check phase. One that is set during that phase waits for the next turn. */
+RONDO_API rondo_id rondo_set_immediate(rondo_loop *loop, rondo_fn fn, void *context);
+
+/* Whether a timer or an immediate keeps the loop alive, as it does at first. -ENOENT if it has
+ * finished. */
+RONDO_API int rondo_set_ref(rondo_loop *loop, rondo_id id, bool referenced);
+
+/* Lower tier: a one-shot timer in the caller's storage, with an absolute deadline. The storage has
+ * rondo_timer_size() bytes, is aligned as a pointer, and must not move while the timer is active.
+ * Such a timer is started, stopped and referenced without any allocation. */
+typedef struct rondo_timer rondo_timer;
+
+RONDO_API size_t rondo_timer_size(void);
+RONDO_API void rondo_timer_init(rondo_timer *timer, rondo_fn fn, void *context);
+
+/* Starts or restarts the timer. A deadline that has passed counts as now. */
+RONDO_API int rondo_timer_start(rondo_loop *loop, rondo_timer *timer, rondo_time deadline);
+RONDO_API int rondo_timer_stop(rondo_loop *loop, rondo_timer *timer);
+RONDO_API int rondo_timer_set_ref(rondo_loop *loop, rondo_timer *timer, bool referenced);
+RONDO_API bool rondo_timer_active(const rondo_timer *timer);
+
+/* Stops the timer and calls `closed` with its context in the close phase, in line with the handles
+ * that close. A timer needs this only if its owner promises such a callback. */
+RONDO_API int rondo_timer_close(rondo_loop *loop, rondo_timer *timer, rondo_fn closed);
+
+#endif

@@ -1,0 +1,11 @@
+/* Tells the child of a fork from its parent without a system call. */
+#ifndef BASE_FORK_COUNT_H
+#define BASE_FORK_COUNT_H
+
+/* Greater in a child than in its parent. */
+extern unsigned fork_count;
+
+/* Starts the counting. Any thread may call this, any number of times. */
+void fork_count_start(void);
+
+#endif

@@ -1,0 +1,45 @@
+/* Objects of one size, which never move and are found by index. Memory goes back to the system only
+ * with the whole slab, so a freed object can still be read: all of it but its first pointer stays
+ * as it was left. An object that was never used before is zero. */
+#ifndef BASE_SLAB_H
+#define BASE_SLAB_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Chunk n holds SLAB_FIRST_CHUNK << n objects. */
+enum { SLAB_FIRST_BITS = 4, SLAB_FIRST_CHUNK = 1 << SLAB_FIRST_BITS, SLAB_CHUNKS = 24 };
+
+/* Zeroed but for `size`, a slab is ready for use. */
+typedef struct slab {
+  void *freed;
+  char **chunks;
+  uint32_t size;
+  uint32_t used; /* how many objects were ever handed out; the newest has index used - 1 */
+} slab;
+
+void *slab_grow(slab *slab);
+void slab_destroy(slab *slab);
+
+/* NULL if there is no memory. */
+static inline void *slab_take(slab *slab) {
+  void *object = slab->freed;
+  if (!object) return slab_grow(slab);
+  slab->freed = *(void **)object;
+  return object;
+}
+
+static inline void slab_give(slab *slab, void *object) {
+  *(void **)object = slab->freed;
+  slab->freed = object;
+}
+
+/* NULL if no object ever had this index. */
+static inline void *slab_at(const slab *slab, uint32_t index) {
+  if (index >= slab->used) return NULL;
+  uint32_t position = index + SLAB_FIRST_CHUNK;
+  unsigned top = 31 - (unsigned)__builtin_clz(position);
+  return slab->chunks[top - SLAB_FIRST_BITS] + (size_t)(position - (1U << top)) * slab->size;
+}
+
+#endif

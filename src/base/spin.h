@@ -1,0 +1,21 @@
+/* Waking a sleeping thread costs far more than a short wait, so a thread whose recent waits were
+ * short spins before it sleeps. One whose waits are long, or that shares its CPU, does not. */
+#ifndef BASE_SPIN_H
+#define BASE_SPIN_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* One thread's history. Zeroed, it is ready for use. */
+typedef struct spinner {
+  unsigned short_waits;
+} spinner;
+
+/* If history says that it pays, spins until `arrived` is true, but no longer than `limit`
+ * nanoseconds. Gives whether it is. */
+bool spin_until(spinner *spinner, bool (*arrived)(void *context), void *context, uint64_t limit);
+
+/* Reports a sleep: how many nanoseconds it took, and whether another thread's news ended it. */
+void spin_note_sleep(spinner *spinner, uint64_t slept, bool by_thread);
+
+#endif

@@ -1,0 +1,27 @@
+/* Starting jobs: work that may block, and so runs in the pool. */
+#ifndef IO_JOB_H
+#define IO_JOB_H
+
+#include <rondo/work.h>
+
+#include "loop/result.h"
+
+typedef enum job_lane {
+  LANE_CPU,        /* exit waits for those that are running */
+  LANE_FILE_READ,  /* exit does not wait */
+  LANE_FILE_WRITE, /* shares its threads and its queue with LANE_FILE_READ; exit waits */
+  LANE_LOOKUP,     /* exit does not wait */
+} job_lane;
+
+/* Runs `work` in the pool and then `done` in poll, both with the job as their context. `done` gets 0
+ * or -ECANCELED. The job counts as an operation meanwhile. -EAGAIN if no thread can be had. */
+int job_start(rondo_loop *loop, rondo_job *job, job_lane lane, rondo_kind kind, rondo_fn work,
+              rondo_status_fn done);
+
+/* Whether work that cannot block may be done on the loop's thread in place of job_start. */
+bool job_may_run_inline(rondo_loop *loop);
+
+/* For work that the caller has just done on the loop's thread: `done` runs in a later poll. */
+void job_finish_inline(rondo_loop *loop, rondo_job *job, rondo_kind kind, rondo_status_fn done);
+
+#endif

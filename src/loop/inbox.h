@@ -1,0 +1,32 @@
+/* How other threads reach a loop. They set a flag, and make a system call only if it sleeps. */
+#ifndef LOOP_INBOX_H
+#define LOOP_INBOX_H
+
+#include <rondo/types.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+
+#include "base/list.h"
+
+enum inbox_bits {
+  INBOX_RESULTS = 1 << 0, /* `results` may hold something */
+  INBOX_WAKEUPS = 1 << 1, /* a wake-up handle was sent */
+  INBOX_ASLEEP = 1 << 2,  /* the loop will see news only through `fd` */
+};
+
+/* On a cache line of its own, since other threads write to it. */
+typedef struct inbox {
+  alignas(64) atomic_uint bits;
+  int fd;                    /* an eventfd that the back end watches */
+  _Atomic(void *) results;   /* see loop/result.h */
+  atomic_uint visitors;      /* threads that are posting; the loop outlives them */
+} inbox;
+
+int inbox_open(inbox *inbox);
+void inbox_close(inbox *inbox);
+
+/* Sets `news`, and wakes the loop if it sleeps. Async-signal-safe. The loop must not be destroyed
+ * during the call: raise `visitors` around it, before the step that could let the loop end. */
+void inbox_post(inbox *inbox, unsigned news);
+
+#endif

@@ -1,0 +1,58 @@
+/* The loop's state. Each part belongs to the module that it is named for. */
+#ifndef LOOP_LOOP_H
+#define LOOP_LOOP_H
+
+#include <errno.h>
+#include <rondo/loop.h>
+
+#include "base/fork_count.h"
+#include "base/list.h"
+#include "base/slab.h"
+#include "loop/checkpoint.h"
+#include "loop/inbox.h"
+#include "loop/poll.h"
+#include "loop/result.h"
+#include "loop/service.h"
+#include "loop/timer.h"
+
+struct rondo_loop {
+  _Atomic(void *) runner; /* the thread that is running the loop, or NULL */
+  unsigned forks;         /* fork_count in the process that owns the loop */
+  unsigned flags;
+  rondo_phase phase;
+  atomic_bool stopped;
+  rondo_time now;
+  size_t referenced; /* handles, timers and immediates that keep the loop alive */
+  size_t operations; /* accepted, and still owed their callback */
+
+  list pending, closing; /* tasks */
+  list idle, prepare, check; /* hooks */
+  list wakeups;
+  list handles;
+
+  rondo_metrics metrics;
+  checkpoint checkpoint;
+  results results;
+  poller poller;
+  service services[SERVICE_SLOTS];
+  slab tickets;
+  slab handle_slabs[RONDO_KIND_FILE_POLL + 1];
+  inbox inbox;
+  timers timers;
+};
+
+int loop_check_failed(rondo_loop *loop);
+
+/* What a public function checks first: 0, -EINVAL, -EPERM or -ECHILD. */
+static inline int loop_check(rondo_loop *loop) {
+  if (!loop) return -EINVAL;
+  void *runner = atomic_load_explicit(&loop->runner, memory_order_relaxed);
+  bool ours = (runner == __builtin_thread_pointer() || !runner) && loop->forks == fork_count;
+  return __builtin_expect(ours, 1) ? 0 : loop_check_failed(loop);
+}
+
+/* Counts an operation that is no job. End it just before its callback. */
+static inline void operation_begin(rondo_loop *loop) { loop->operations++; }
+static inline void operation_end(rondo_loop *loop) { loop->operations--; }
+
+#endif

@@ -1,0 +1,40 @@
+/* A watcher waits for a descriptor to be ready. It is level-triggered, and does not keep the loop
+ * alive. Events are rondo_events. */
+#ifndef LOOP_WATCHER_H
+#define LOOP_WATCHER_H
+
+#include <rondo/watch.h>
+
+#include "base/list.h"
+
+enum watcher_flags {
+  /* Runs after everything else that one poll found, as signals and children's exits do. */
+  WATCHER_LAST = 1 << 0,
+  /* A TCP connection whose owner reads all there is, or else calls watcher_not_drained. */
+  WATCHER_DRAINS = 1 << 1,
+};
+
+typedef struct watcher {
+  list changed; /* linked while the back end has yet to hear of `wanted` */
+  /* `events` may hold RONDO_ERROR or RONDO_HANG_UP beside what was wanted. */
+  void (*ready)(rondo_loop *loop, struct watcher *watcher, unsigned events);
+  int fd;
+  uint16_t wanted;
+  uint8_t flags;
+} watcher;
+
+void watcher_init(watcher *watcher, int fd,
+                  void (*ready)(rondo_loop *, struct watcher *, unsigned events));
+
+/* Sets the events to wait for; the kernel hears of it at the next poll. It can fail only while the
+ * watcher is not attached, which it is from its first success until watcher_detach: -ENOMEM, or
+ * -EEXIST if another watcher is waiting on the descriptor. A watcher that waits for nothing may be
+ * detached in favour of another. */
+int watcher_set(rondo_loop *loop, watcher *watcher, unsigned events);
+
+/* Stops at once, and drops events that were already found. Call it before closing the descriptor. */
+void watcher_detach(rondo_loop *loop, watcher *watcher);
+
+void watcher_not_drained(rondo_loop *loop, watcher *watcher);
+
+#endif

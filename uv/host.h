@@ -1,0 +1,21 @@
+/* The libuv that the program came with. The layer calls it only through these. */
+#ifndef UV_LAYER_HOST_H
+#define UV_LAYER_HOST_H
+
+#include <stddef.h>
+
+/* Its uv_version(): 0x012c02 for 1.44.2. */
+unsigned host_version(void);
+
+/* Called before each loop is made. Ends the process, with the reason, if the layer and this libuv
+ * cannot work together. */
+void host_check(void);
+
+/* The allocator of uv_replace_allocator. */
+void *host_malloc(size_t size);
+void *host_calloc(size_t count, size_t size);
+void *host_realloc(void *memory, size_t size);
+void host_free(void *memory);
+char *host_strdup(const char *text);
+
+#endif
