@@ -23,7 +23,7 @@ UV_EXTERN int uv_pipe_connect2(uv_connect_t *request, uv_pipe_t *handle, const c
 #endif
 
 #if UV_VERSION_HEX < 0x013100
-enum { UV_LOOP_USE_IO_URING_SQPOLL = 2, UV_TCP_REUSEPORT = 2, UV_UDP_REUSEPORT = 128 };
+enum { UV_LOOP_USE_IO_URING_SQPOLL = 2, UV_TCP_REUSEPORT = 2, UV_UDP_REUSEPORT = 64 };
 #endif
 
 #if UV_VERSION_HEX < 0x013200
