@@ -1,0 +1,46 @@
+# librondo.a and librondo.so, from every source under src/.
+
+find_package(Threads REQUIRED)
+find_library(URING_LIBRARY uring REQUIRED)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+add_library(rondo_objects OBJECT ${library_sources})
+target_include_directories(rondo_objects PUBLIC include PRIVATE src)
+target_compile_options(rondo_objects PRIVATE ${lto_flags})
+target_link_libraries(rondo_objects PUBLIC ${URING_LIBRARY} Threads::Threads)
+
+# The objects are joined into one, in which only rondo_* stays global. A static library of the
+# separate objects would let its inner names clash with a program's.
+set(joined ${PROJECT_BINARY_DIR}/rondo_joined.o)
+add_custom_command(
+  OUTPUT ${joined}
+  COMMAND ${CMAKE_C_COMPILER} -r -nostdlib ${lto_flags}
+          $<$<BOOL:${lto_flags}>:-flinker-output=nolto-rel>
+          $<TARGET_OBJECTS:rondo_objects> -o ${joined}
+  COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${joined}
+  DEPENDS rondo_objects $<TARGET_OBJECTS:rondo_objects>
+  COMMENT "Joining the library's objects"
+  COMMAND_EXPAND_LISTS VERBATIM)
+add_custom_target(rondo_joined DEPENDS ${joined})
+
+add_library(rondo_static STATIC ${joined})
+add_library(rondo_shared SHARED ${joined})
+foreach(library rondo_static rondo_shared)
+  add_dependencies(${library} rondo_joined)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME rondo LINKER_LANGUAGE C)
+  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(${library} PRIVATE ${URING_LIBRARY} Threads::Threads)
+endforeach()
+
+set(version_script ${CMAKE_CURRENT_LIST_DIR}/librondo.map)
+set_target_properties(rondo_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
+                                              LINK_DEPENDS ${version_script})
+target_link_options(rondo_shared PRIVATE LINKER:--version-script=${version_script}
+                                         LINKER:-Bsymbolic-functions)
+
+add_library(rondo::rondo ALIAS rondo_shared)
+add_library(rondo::static ALIAS rondo_static)
+
+install(TARGETS rondo_static rondo_shared)
+install(DIRECTORY include/ TYPE INCLUDE)

@@ -1,0 +1,95 @@
+# Every test is found by its file name; docs/contributing.md gives the rules.
+
+find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+find_library(UV_LIBRARY uv REQUIRED)
+find_program(NODE_PROGRAM node REQUIRED)
+
+add_compile_definitions(RONDO_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                        RONDO_BUILD_DIR="${PROJECT_BINARY_DIR}")
+include_directories(. ${PROJECT_SOURCE_DIR}/include)
+
+# An archive, so that a test takes only the objects that it needs and may replace the others.
+add_library(rondo_inner STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:rondo_objects>)
+target_include_directories(rondo_inner PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(rondo_inner PUBLIC ${URING_LIBRARY})
+target_link_options(rondo_inner PUBLIC ${lto_flags})
+
+# Registers the command in ARGN. It is skipped if it exits with 77.
+function(rondo_add_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set(environment RONDO=${PROJECT_BINARY_DIR}/rondo RONDO_BUILD_DIR=${PROJECT_BINARY_DIR}
+                  RONDO_SANITIZE=${RONDO_SANITIZE} UBSAN_OPTIONS=print_stacktrace=1
+                  TSAN_OPTIONS=halt_on_error=1:die_after_fork=0)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 120 SKIP_RETURN_CODE 77
+                                          ENVIRONMENT "${environment}")
+endfunction()
+
+function(rondo_add_test_per_backend name)
+  foreach(backend uring epoll)
+    rondo_add_test(${name}:${backend} support_on_backend_program ${backend} ${ARGN})
+  endforeach()
+endfunction()
+
+function(register_c_test directory name program)
+  if(directory STREQUAL "unit")
+    rondo_add_test(${name} ${program})
+  elseif(directory STREQUAL "uv")
+    rondo_add_test_per_backend(${name} $<TARGET_FILE:rondo> run -- ${program})
+    rondo_add_test(${name}:libuv ${program})
+  else()
+    rondo_add_test_per_backend(${name} ${program})
+  endif()
+endfunction()
+
+# Builds tests/<directory>/<file>.c as the target <directory>_<file>.
+function(add_c_directory directory)
+  if(directory STREQUAL "unit")
+    set(subject rondo_inner)
+  elseif(directory STREQUAL "uv")
+    set(subject ${UV_LIBRARY})
+  else()
+    set(subject rondo_shared)
+  endif()
+
+  file(GLOB sources CONFIGURE_DEPENDS ${directory}/*.c)
+  set(programs ${sources})
+  list(FILTER programs INCLUDE REGEX "_(test|program)\\.c$")
+  list(FILTER sources EXCLUDE REGEX "_(test|program)\\.c$")
+  set(helpers "")
+  if(sources)
+    set(helpers ${directory}_helpers)
+    add_library(${helpers} STATIC ${sources})
+    target_include_directories(${helpers} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  endif()
+
+  foreach(source IN LISTS programs)
+    cmake_path(GET source STEM file)
+    set(target ${directory}_${file})
+    add_executable(${target} ${source})
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME ${file}
+                                               RUNTIME_OUTPUT_DIRECTORY ${directory})
+    target_link_libraries(${target} PRIVATE ${helpers} support_helpers ${subject} ${CMOCKA_LIBRARY}
+                                            Threads::Threads m)
+    if(file MATCHES "^(.*)_test$")
+      register_c_test(${directory} ${directory}/${CMAKE_MATCH_1} $<TARGET_FILE:${target}>)
+      add_dependencies(${target} support_on_backend_program)
+    endif()
+    if(directory STREQUAL "uv")
+      add_dependencies(${target} rondo)
+    endif()
+  endforeach()
+endfunction()
+
+file(GLOB entries RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *)
+foreach(entry IN LISTS entries)
+  if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${entry})
+    add_c_directory(${entry})
+    rondo_add_parts(${entry})
+  endif()
+endforeach()
+
+file(GLOB_RECURSE scripts RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.test.js)
+foreach(script IN LISTS scripts)
+  string(REGEX REPLACE "\\.test\\.js$" ":js" name ${script})
+  rondo_add_test(${name} ${NODE_PROGRAM} --test ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+endforeach()

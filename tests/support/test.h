@@ -1,0 +1,19 @@
+/* cmocka, with the headers that it needs before it. */
+#ifndef SUPPORT_TEST_H
+#define SUPPORT_TEST_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+/* For results that are 0 or more on success. A failure shows the negative errno. */
+#define assert_ok(call)                                            \
+  do {                                                             \
+    long long ok_result = (call);                                  \
+    if (ok_result < 0) fail_msg("%s gave %lld", #call, ok_result); \
+  } while (0)
+
+#endif
