@@ -15,6 +15,8 @@
 #ifndef RONDO_H
 #define RONDO_H
 
+#include <rondo/file.h>
+#include <rondo/file_op.h>
 #include <rondo/handle.h>
 #include <rondo/hook.h>
 #include <rondo/loop.h>
