@@ -75,9 +75,9 @@ RONDO_API rondo_phase rondo_loop_phase(const rondo_loop *loop);
 /* The monotonic clock. Any thread may call this. */
 RONDO_API rondo_time rondo_clock(void);
 
-/* The clock as the loop last read it: before each timers phase, and before poll runs callbacks.
- * rondo_update_now reads it again. */
-RONDO_API rondo_time rondo_now(const rondo_loop *loop);
+/* The clock as the loop last read it, which is once for each poll phase and once for each timers
+ * phase; if the phase had nothing to do, not until somebody asks. rondo_update_now reads it again. */
+RONDO_API rondo_time rondo_now(rondo_loop *loop);
 RONDO_API rondo_time rondo_update_now(rondo_loop *loop);
 
 /* 0 if this process may use the back end, else the kernel's reason: -EPERM (forbidden, or a seccomp

@@ -3,7 +3,7 @@
 #define BASE_FORK_COUNT_H
 
 /* Greater in a child than in its parent. */
-extern unsigned fork_count;
+extern __attribute__((visibility("hidden"))) unsigned fork_count;
 
 /* Starts the counting. Any thread may call this, any number of times. */
 void fork_count_start(void);

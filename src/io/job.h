@@ -6,13 +6,6 @@
 
 #include "loop/result.h"
 
-typedef enum job_lane {
-  LANE_CPU,        /* exit waits for those that are running */
-  LANE_FILE_READ,  /* exit does not wait */
-  LANE_FILE_WRITE, /* shares its threads and its queue with LANE_FILE_READ; exit waits */
-  LANE_LOOKUP,     /* exit does not wait */
-} job_lane;
-
 /* Runs `work` in the pool and then `done` in poll, both with the job as their context. `done` gets 0
  * or -ECANCELED. The job counts as an operation meanwhile. -EAGAIN if no thread can be had. */
 int job_start(rondo_loop *loop, rondo_job *job, job_lane lane, rondo_kind kind, rondo_fn work,

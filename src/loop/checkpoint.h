@@ -27,6 +27,9 @@ typedef struct checkpoint {
   void (*when_drained)(rondo_loop *loop);
 } checkpoint;
 
+/* Whether a tick or a microtask is queued. */
+bool checkpoint_has_calls(const checkpoint *checkpoint);
+
 void checkpoint_run(rondo_loop *loop);
 void checkpoint_after_callback(rondo_loop *loop);
 void checkpoint_destroy(checkpoint *checkpoint);

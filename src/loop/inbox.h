@@ -6,7 +6,7 @@
 #include <stdalign.h>
 #include <stdatomic.h>
 
-#include "base/list.h"
+#include "base/atomic_stack.h"
 
 enum inbox_bits {
   INBOX_RESULTS = 1 << 0, /* `results` may hold something */
@@ -18,7 +18,7 @@ enum inbox_bits {
 typedef struct inbox {
   alignas(64) atomic_uint bits;
   int fd;                    /* an eventfd that the back end watches */
-  _Atomic(void *) results;   /* see loop/result.h */
+  atomic_stack results;   /* see loop/result.h */
   atomic_uint visitors;      /* threads that are posting; the loop outlives them */
 } inbox;
 
@@ -28,5 +28,21 @@ void inbox_close(inbox *inbox);
 /* Sets `news`, and wakes the loop if it sleeps. Async-signal-safe. The loop must not be destroyed
  * during the call: raise `visitors` around it, before the step that could let the loop end. */
 void inbox_post(inbox *inbox, unsigned news);
+
+/* For the loop. Says that it is about to sleep; false if there is news, and it must not. */
+bool inbox_sleep(inbox *inbox);
+
+/* Says that it is awake. */
+void inbox_wake(inbox *inbox);
+
+/* Says that it is awake, and gives the news, which is then cleared. */
+unsigned inbox_take(inbox *inbox);
+
+static inline unsigned inbox_peek(const inbox *inbox) {
+  return atomic_load_explicit(&inbox->bits, memory_order_relaxed);
+}
+
+/* Makes `fd` readable. */
+void inbox_ring(inbox *inbox);
 
 #endif

@@ -21,7 +21,7 @@ struct rondo_loop {
   unsigned flags;
   rondo_phase phase;
   atomic_bool stopped;
-  rondo_time now;
+  rondo_time now; /* see loop/clock.h: read it with rondo_now */
   size_t referenced; /* handles, timers and immediates that keep the loop alive */
   size_t operations; /* accepted, and still owed their callback */
 
@@ -38,8 +38,16 @@ struct rondo_loop {
   slab tickets;
   slab handle_slabs[RONDO_KIND_FILE_POLL + 1];
   inbox inbox;
-  timers timers;
+  timers timers; /* last, since most of it needs no zeroing */
 };
+
+/* The `runner` of an embedded loop between turns, until something is started on it. */
+#define RUNNER_EMBEDDER ((void *)1)
+
+static inline bool loop_runs_elsewhere(const rondo_loop *loop) {
+  void *runner = atomic_load_explicit(&loop->runner, memory_order_relaxed);
+  return runner != __builtin_thread_pointer() && runner && runner != RUNNER_EMBEDDER;
+}
 
 int loop_check_failed(rondo_loop *loop);
 

@@ -8,6 +8,15 @@
 #include "base/list.h"
 #include "loop/origin.h"
 
+typedef enum job_lane {
+  LANE_CPU,        /* exit waits for those that are running */
+  LANE_FILE_READ,  /* exit does not wait */
+  LANE_FILE_WRITE, /* shares its threads and its queue with LANE_FILE_READ; exit waits */
+  LANE_LOOKUP,     /* exit does not wait */
+  LANE_INLINE,     /* no lane: the job ran on the loop's thread */
+  LANES,
+} job_lane;
+
 /* No larger than 48 bytes, the spare room in a libuv request. */
 struct rondo_job {
   list link; /* the pool's until the result is posted */
@@ -15,28 +24,28 @@ struct rondo_job {
   rondo_fn work;
   rondo_status_fn done; /* gets the job as its context */
   origin from;
-  atomic_uchar state; /* the pool's */
-  uint8_t lane;       /* the pool's */
-  uint8_t kind;       /* a rondo_kind */
+  bool queued; /* under the lane's lock: it has not begun */
   bool cancelled;
+  uint8_t lane; /* a job_lane */
+  uint8_t kind; /* a rondo_kind */
 };
 
 typedef struct results {
-  list ready;       /* to run in this poll, oldest first */
-  list fresh;       /* of jobs that ran on the loop's thread since the last poll */
-  list held;        /* the same, from before the last poll */
+  list ready;           /* to run in this poll, oldest first */
+  list fresh;           /* of jobs that ran on the loop's thread since the last poll */
+  list held;            /* the same, from before the last poll */
+  size_t owed[LANES];   /* jobs whose callback has not run yet */
 } results;
 
 void results_init(results *results);
 
-/* Hands a finished or cancelled job back to its loop, from any thread. The job, and the loop, may be
- * gone by the time this returns. */
-void result_post(rondo_job *job);
+/* Hands a finished or cancelled job back to its loop, from any thread, in two steps, of which the
+ * first may be taken under a lock. The job may be gone after the first, and the loop after the
+ * second. result_push gives the loop to tell, or NULL if it knows already. */
+rondo_loop *result_push(rondo_job *job);
+void result_announce(rondo_loop *loop);
 
-/* The same on the loop's own thread, for a job that never went to the pool. */
-void result_post_inline(rondo_job *job);
-
-/* Whether results_run has something without any news in the inbox. */
+/* Whether poll has results to run without any news in the inbox. */
 static inline bool results_waiting(const results *results) {
   return !list_empty(&results->ready) || !list_empty(&results->fresh) || !list_empty(&results->held);
 }
@@ -45,7 +54,7 @@ static inline bool results_waiting(const results *results) {
  * `busy` that the loop has other work at hand. */
 void results_collect(rondo_loop *loop, bool posted, bool busy);
 
-/* Runs their callbacks. Each ends one of loop->operations. */
-void results_run(rondo_loop *loop);
+/* Runs their callbacks, and gives their number. Each ends one of loop->operations. */
+size_t results_run(rondo_loop *loop);
 
 #endif

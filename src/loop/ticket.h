@@ -26,6 +26,4 @@ rondo_id ticket_issue(rondo_loop *loop, int (*cancel)(void *operation), void *op
 /* Ends the id. Do this before the operation's callback. */
 void ticket_end(rondo_loop *loop, rondo_id id);
 
-int ticket_cancel(rondo_loop *loop, rondo_id id);
-
 #endif

@@ -5,6 +5,7 @@
 
 #include <rondo/watch.h>
 
+#include "backend/backend.h"
 #include "base/list.h"
 
 enum watcher_flags {
@@ -36,5 +37,16 @@ int watcher_set(rondo_loop *loop, watcher *watcher, unsigned events);
 void watcher_detach(rondo_loop *loop, watcher *watcher);
 
 void watcher_not_drained(rondo_loop *loop, watcher *watcher);
+
+/* For poll: tells the back end of the changes. A descriptor that it refuses is put on the ready
+ * list, and the result is then false. */
+bool watchers_apply(rondo_loop *loop);
+
+/* Has the back end told of every watcher again. */
+void watchers_renew(rondo_loop *loop);
+
+/* Whose event this is, or NULL if nobody wants it any more. */
+watcher *watcher_of(rondo_loop *loop, ready_event event);
+void watcher_run(rondo_loop *loop, watcher *watcher, unsigned events);
 
 #endif

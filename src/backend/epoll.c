@@ -1,0 +1,58 @@
+/* The epoll back end: one level-triggered set. */
+#include <errno.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "backend/backend.h"
+#include "base/monotonic.h"
+
+static int set_events(backend *backend, int fd, unsigned events) {
+  interest *interest = &backend->interests[fd];
+  if (interest->events == events) return 0;
+  int operation = !events ? EPOLL_CTL_DEL : interest->events ? EPOLL_CTL_MOD : EPOLL_CTL_ADD;
+  struct epoll_event event = {events, {.u64 = backend_key(backend, fd)}};
+  int result = epoll_ctl(backend->epoll_fd, operation, fd, &event);
+  /* The descriptor was closed behind our back, and perhaps opened again. */
+  if (result < 0 && events && (errno == ENOENT || errno == EEXIST))
+    result = epoll_ctl(backend->epoll_fd, errno == ENOENT ? EPOLL_CTL_ADD : EPOLL_CTL_MOD, fd, &event);
+  if (result < 0 && events) return -errno;
+  backend->in_set += (unsigned)(operation == EPOLL_CTL_ADD) - (operation == EPOLL_CTL_DEL);
+  interest->events = (uint16_t)events;
+  return 0;
+}
+
+static void recheck(backend *backend, int fd) { (void)backend, (void)fd; }
+
+/* epoll_pwait2 came with Linux 5.11. Without it, a wait is rounded up to a millisecond. */
+static int wait_precisely(backend *backend, ready_event *ready, int capacity, rondo_time timeout) {
+  static atomic_bool missing;
+  if (atomic_load_explicit(&missing, memory_order_relaxed)) return -ENOSYS;
+  struct timespec limit = timespec_of(timeout);
+  long count = syscall(SYS_epoll_pwait2, backend->epoll_fd, ready, capacity, &limit,
+                       backend->blocked, (size_t)_NSIG / 8);
+  if (count >= 0 || (errno != ENOSYS && errno != EPERM)) return count < 0 ? 0 : (int)count;
+  atomic_store_explicit(&missing, true, memory_order_relaxed);
+  return -ENOSYS;
+}
+
+static int wait_for_events(backend *backend, ready_event *ready, int capacity, rondo_time timeout) {
+  if (!timeout && !backend->in_set && !backend->exposed) return 0;
+  int milliseconds = -1;
+  if (timeout != RONDO_NEVER) {
+    bool whole = timeout % RONDO_MILLISECOND == 0;
+    int count = whole ? -ENOSYS : wait_precisely(backend, ready, capacity, timeout);
+    if (count >= 0) return count;
+    rondo_time rounded = timeout / RONDO_MILLISECOND + !whole;
+    milliseconds = rounded > INT_MAX ? INT_MAX : (int)rounded;
+  }
+  int count = timeout && backend->blocked
+                  ? epoll_pwait(backend->epoll_fd, ready, capacity, milliseconds, backend->blocked)
+                  : epoll_wait(backend->epoll_fd, ready, capacity, milliseconds);
+  return count < 0 ? 0 : count;
+}
+
+static void release(backend *backend, bool keep_watching) { (void)backend, (void)keep_watching; }
+
+const backend_ops epoll_backend = {RONDO_BACKEND_EPOLL, set_events, recheck, wait_for_events, release};

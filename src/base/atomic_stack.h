@@ -1,0 +1,31 @@
+/* List nodes that any thread pushes without a lock, and that are taken all at once, oldest first. */
+#ifndef BASE_ATOMIC_STACK_H
+#define BASE_ATOMIC_STACK_H
+
+#include <stdatomic.h>
+
+#include "base/list.h"
+
+typedef _Atomic(list *) atomic_stack;
+
+/* Pushes the node if `*top` is still the top. If not, updates `*top`. */
+static inline bool stack_push_onto(atomic_stack *stack, list **top, list *node) {
+  node->next = *top;
+  return atomic_compare_exchange_weak(stack, top, node);
+}
+
+static inline void stack_push(atomic_stack *stack, list *node) {
+  list *top = atomic_load_explicit(stack, memory_order_relaxed);
+  while (!stack_push_onto(stack, &top, node)) continue;
+}
+
+/* Appends all nodes to `to`. */
+static inline void stack_take_all(atomic_stack *stack, list *to) {
+  list *last_before = to->prev;
+  for (list *node = atomic_exchange(stack, NULL), *older; node; node = older) {
+    older = node->next;
+    list_prepend(last_before, node);
+  }
+}
+
+#endif

@@ -1,0 +1,46 @@
+#include "base/slab.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+/* From this size on a chunk is mapped in huge pages, which spares page faults and TLB misses. */
+enum { HUGE_PAGE = 2 << 20 };
+
+static size_t chunk_bytes(const slab *slab, unsigned chunk) {
+  return ((size_t)SLAB_FIRST_CHUNK << chunk) * slab->size;
+}
+
+static char *chunk_create(size_t bytes) {
+  if (bytes < HUGE_PAGE) return calloc(1, bytes);
+  char *chunk = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (chunk == MAP_FAILED) return NULL;
+  madvise(chunk, bytes, MADV_HUGEPAGE);
+  return chunk;
+}
+
+void *slab_grow(slab *slab) {
+  uint32_t position = slab->used + SLAB_FIRST_CHUNK;
+  bool starts_chunk = (position & (position - 1)) == 0;
+  if (starts_chunk) {
+    unsigned chunk = (unsigned)__builtin_ctz(position) - SLAB_FIRST_BITS;
+    if (chunk == SLAB_CHUNKS) return NULL;
+    if (!slab->chunks) slab->chunks = calloc(SLAB_CHUNKS, sizeof *slab->chunks);
+    if (!slab->chunks) return NULL;
+    slab->chunks[chunk] = chunk_create(chunk_bytes(slab, chunk));
+    if (!slab->chunks[chunk]) return NULL;
+  }
+  return slab_at(slab, slab->used++);
+}
+
+void slab_destroy(slab *slab) {
+  for (unsigned chunk = 0; slab->chunks && chunk < SLAB_CHUNKS && slab->chunks[chunk]; chunk++) {
+    size_t bytes = chunk_bytes(slab, chunk);
+    if (bytes < HUGE_PAGE)
+      free(slab->chunks[chunk]);
+    else
+      munmap(slab->chunks[chunk], bytes);
+  }
+  free(slab->chunks);
+  *slab = (struct slab){.size = slab->size};
+}

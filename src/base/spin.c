@@ -1,0 +1,57 @@
+#include "base/spin.h"
+
+#include <sched.h>
+
+#include "base/monotonic.h"
+
+enum {
+  /* A request that takes a few hops through the pool now and then is no reason to spin. */
+  STREAK = 12,
+  STREAK_MAX = 24,
+  MISS_COST = 6,
+  SHORT_WAIT_NS = 200000, /* covers a round trip in which both threads had to be woken */
+  SPIN_NS = 60000,
+  /* A yield this long gave a time slice to other work, ahead of which a sleeper would be woken. */
+  CROWDED_NS = 700000,
+  PAUSE_MIN_NS = 1000000,
+  PAUSE_MAX_NS = 2000000000,
+  PAUSE_FORGOTTEN_NS = 10000000,
+};
+
+static void note_miss(spinner *spinner) {
+  spinner->short_waits -= spinner->short_waits < MISS_COST ? spinner->short_waits : MISS_COST;
+}
+
+static void pause_spinning(spinner *spinner, uint64_t since, uint64_t now) {
+  bool again = since < spinner->resume_at + PAUSE_FORGOTTEN_NS;
+  spinner->pause = again ? spinner->pause * 8 : PAUSE_MIN_NS;
+  if (spinner->pause > PAUSE_MAX_NS) spinner->pause = PAUSE_MAX_NS;
+  spinner->resume_at = now + spinner->pause;
+}
+
+bool spin_until(spinner *spinner, bool (*arrived)(void *context), void *context, uint64_t limit) {
+  if (spinner->short_waits < STREAK) return false;
+  uint64_t start = monotonic_now();
+  if (start < spinner->resume_at) return false;
+  if (limit > SPIN_NS) limit = SPIN_NS;
+  for (uint64_t before = start, now = start; now - start < limit; before = now) {
+    sched_yield();
+    now = monotonic_now();
+    if (now - before > CROWDED_NS) pause_spinning(spinner, before, now);
+    if (arrived(context)) {
+      spinner->short_waits += spinner->short_waits < STREAK_MAX;
+      return true;
+    }
+  }
+  note_miss(spinner);
+  return false;
+}
+
+void spin_note_sleep(spinner *spinner, uint64_t slept, bool by_thread) {
+  if (slept > SHORT_WAIT_NS)
+    spinner->short_waits /= 2;
+  else if (!by_thread)
+    note_miss(spinner);
+  else
+    spinner->short_waits += spinner->short_waits < STREAK_MAX;
+}

@@ -1,0 +1,117 @@
+#include "loop/checkpoint.h"
+
+#include <rondo/tick.h>
+#include <stdlib.h>
+
+#include "loop/dispatch.h"
+
+enum { FIRST_CAPACITY = 64 };
+
+static queued_call *queue_at(const call_queue *queue, size_t position) {
+  return &queue->calls[position & (queue->capacity - 1)];
+}
+
+static bool queue_empty(const call_queue *queue) { return queue->head == queue->tail; }
+
+static int queue_grow(call_queue *queue) {
+  size_t capacity = queue->capacity ? queue->capacity * 2 : FIRST_CAPACITY;
+  queued_call *calls = reallocarray(queue->calls, capacity, sizeof *calls);
+  if (!calls) return -ENOMEM;
+  /* A position's place either stays, or moves up by the old capacity. */
+  for (size_t position = queue->head; position != queue->tail; position++)
+    if (position & queue->capacity)
+      calls[position & (capacity - 1)] = calls[position & (queue->capacity - 1)];
+  queue->calls = calls;
+  queue->capacity = capacity;
+  return 0;
+}
+
+static int queue_make_room(call_queue *queue) {
+  return queue->tail - queue->head + queue->reserved < queue->capacity ? 0 : queue_grow(queue);
+}
+
+static void queue_push(rondo_loop *loop, call_queue *queue, queued_call call) {
+  *queue_at(queue, queue->tail++) = call;
+  loop->checkpoint.due = true;
+}
+
+static void queue_drain(rondo_loop *loop, call_queue *queue, rondo_kind kind) {
+  while (!queue_empty(queue)) {
+    queued_call call = *queue_at(queue, queue->head++);
+    DISPATCH_QUEUED(loop, kind, call.from, call.fn, call.context);
+  }
+}
+
+bool checkpoint_has_calls(const checkpoint *checkpoint) {
+  return !queue_empty(&checkpoint->ticks) || !queue_empty(&checkpoint->microtasks);
+}
+
+void checkpoint_run(rondo_loop *loop) {
+  checkpoint *checkpoint = &loop->checkpoint;
+  for (;;) {
+    queue_drain(loop, &checkpoint->ticks, RONDO_KIND_TICK);
+    queue_drain(loop, &checkpoint->microtasks, RONDO_KIND_MICROTASK);
+    if (checkpoint->hook) checkpoint->hook(checkpoint->hook_context);
+    if (checkpoint_has_calls(checkpoint)) continue;
+    void (*when_drained)(rondo_loop *) = checkpoint->when_drained;
+    if (!when_drained) break;
+    checkpoint->when_drained = NULL;
+    when_drained(loop);
+  }
+  /* Only the engine knows whether its queue is empty. */
+  checkpoint->due = checkpoint->hook != NULL;
+}
+
+void checkpoint_after_callback(rondo_loop *loop) {
+  if (!(loop->flags & RONDO_LOOP_CHECKPOINT_PER_PHASE)) checkpoint_run(loop);
+}
+
+void checkpoint_when_drained(rondo_loop *loop, void (*fn)(rondo_loop *loop)) {
+  loop->checkpoint.when_drained = fn;
+  loop->checkpoint.due = true;
+}
+
+void checkpoint_destroy(checkpoint *checkpoint) {
+  free(checkpoint->ticks.calls);
+  free(checkpoint->microtasks.calls);
+}
+
+int microtask_reserve(rondo_loop *loop) {
+  int error = queue_make_room(&loop->checkpoint.microtasks);
+  if (!error) loop->checkpoint.microtasks.reserved++;
+  return error;
+}
+
+void microtask_unreserve(rondo_loop *loop) { loop->checkpoint.microtasks.reserved--; }
+
+void microtask_queue_reserved(rondo_loop *loop, rondo_fn fn, void *context, origin from) {
+  microtask_unreserve(loop);
+  queue_push(loop, &loop->checkpoint.microtasks, (queued_call){fn, context, from});
+}
+
+static int queue_call(rondo_loop *loop, rondo_kind kind, rondo_fn fn, void *context) {
+  int error = fn ? loop_check(loop) : -EINVAL;
+  if (error) return error;
+  checkpoint *checkpoint = &loop->checkpoint;
+  call_queue *queue = kind == RONDO_KIND_TICK ? &checkpoint->ticks : &checkpoint->microtasks;
+  error = queue_make_room(queue);
+  if (!error) queue_push(loop, queue, (queued_call){fn, context, origin_here(loop, kind)});
+  return error;
+}
+
+int rondo_next_tick(rondo_loop *loop, rondo_fn fn, void *context) {
+  return queue_call(loop, RONDO_KIND_TICK, fn, context);
+}
+
+int rondo_queue_microtask(rondo_loop *loop, rondo_fn fn, void *context) {
+  return queue_call(loop, RONDO_KIND_MICROTASK, fn, context);
+}
+
+int rondo_set_checkpoint_hook(rondo_loop *loop, rondo_fn drain, void *context) {
+  int error = loop_check(loop);
+  if (error) return error;
+  loop->checkpoint.hook = drain;
+  loop->checkpoint.hook_context = context;
+  loop->checkpoint.due = true;
+  return 0;
+}

@@ -1,0 +1,31 @@
+/* The poll phase. */
+#ifndef LOOP_POLL_H
+#define LOOP_POLL_H
+
+#include <stdatomic.h>
+
+#include "backend/backend.h"
+#include "base/list.h"
+#include "base/spin.h"
+
+enum { READY_CAPACITY = 2048 };
+
+typedef struct poller {
+  backend backend;
+  list changed; /* watchers */
+  /* The ready list is the loop's, so that a run from inside a callback goes on with it. */
+  ready_event *ready;
+  int ready_count, ready_next;
+  bool wakeups_due;
+  spinner spinner;
+  /* Twice the time spent waiting. During a wait: twice that less the wait's start, plus 1. */
+  atomic_uint_least64_t idle;
+  sigset_t blocked;
+} poller;
+
+/* How long poll may wait. */
+rondo_time poll_timeout(rondo_loop *loop);
+
+void poll_run(rondo_loop *loop, bool may_wait);
+
+#endif

@@ -1,0 +1,233 @@
+#include "loop/timer.h"
+
+#include "loop/clock.h"
+#include "loop/dispatch.h"
+#include "loop/ticket.h"
+
+_Static_assert(sizeof(rondo_timer) <= 64, "a timer fits in a cache line, and in a libuv timer");
+
+#define LAST_NOTCH (RONDO_NEVER / RONDO_TIMER_GRAIN)
+
+void timers_init(timers *timers) {
+  timers->earliest = RONDO_NEVER;
+  timers->pass_limit = 0;
+  list_init(&timers->next_pass);
+  list_init(&timers->immediates);
+  list_init(&timers->before_exit);
+  list_init(&timers->exit);
+  timers->referenced_immediates = 0;
+  timers->records = (slab){.size = sizeof(rondo_timer)};
+  wheel_init(&timers->wheel, rondo_clock() / RONDO_TIMER_GRAIN);
+}
+
+void timers_destroy(timers *timers) { slab_destroy(&timers->records); }
+
+rondo_timer *record_create(rondo_loop *loop, rondo_kind kind, rondo_fn fn, void *context) {
+  slab *records = &loop->timers.records;
+  bool fresh = !records->freed;
+  rondo_timer *record = slab_take(records);
+  if (!record) return NULL;
+  *record = (rondo_timer){.fn = fn,
+                          .context = context,
+                          .index = fresh ? records->used - 1 : record->index,
+                          .generation = fresh ? 0 : record->generation,
+                          .kind = (uint8_t)kind,
+                          .referenced = true};
+  list_init(&record->entry.link);
+  return record;
+}
+
+rondo_id record_id(const rondo_timer *record) {
+  return id_make(ID_TIMER, record->index, record->generation);
+}
+
+rondo_timer *record_find(rondo_loop *loop, rondo_id id) {
+  rondo_timer *record = id_is_in(id, ID_TIMER) ? slab_at(&loop->timers.records, id_index(id)) : NULL;
+  return record && record->generation == id_generation(id) && record->fn ? record : NULL;
+}
+
+static void count(rondo_loop *loop, const rondo_timer *record, bool in) {
+  size_t step = in ? 1 : (size_t)-1;
+  loop->referenced += step;
+  if (record->kind == RONDO_KIND_IMMEDIATE) loop->timers.referenced_immediates += step;
+}
+
+void record_set_active(rondo_loop *loop, rondo_timer *record, bool active) {
+  if (record->active != active && record->referenced) count(loop, record, active);
+  record->active = active;
+}
+
+static void set_referenced(rondo_loop *loop, rondo_timer *record, bool referenced) {
+  if (record->referenced != referenced && record->active) count(loop, record, referenced);
+  record->referenced = referenced;
+}
+
+static void stop(rondo_loop *loop, rondo_timer *timer) {
+  wheel_remove(&loop->timers.wheel, &timer->entry);
+  record_set_active(loop, timer, false);
+}
+
+void record_destroy(rondo_loop *loop, rondo_timer *record) {
+  stop(loop, record);
+  record->generation++;
+  record->fn = NULL;
+  slab_give(&loop->timers.records, record);
+}
+
+static void start(rondo_loop *loop, rondo_timer *timer, rondo_time deadline) {
+  timers *timers = &loop->timers;
+  if (timer->active)
+    wheel_remove(&timers->wheel, &timer->entry);
+  else
+    record_set_active(loop, timer, true);
+  timer->entry.notch = deadline / RONDO_TIMER_GRAIN + (deadline % RONDO_TIMER_GRAIN != 0);
+  if (deadline < timers->earliest) timers->earliest = deadline;
+  if (timer->entry.notch <= timers->pass_limit && timers->pass_limit)
+    list_append(&timers->next_pass, &timer->entry.link);
+  else
+    wheel_add(&timers->wheel, &timer->entry);
+}
+
+/* Reads the clock anew: counting from the loop's last reading could make the timer early. */
+static void start_after(rondo_loop *loop, rondo_timer *timer, rondo_time delay) {
+  rondo_time deadline;
+  start(loop, timer, __builtin_add_overflow(rondo_clock(), delay, &deadline) ? RONDO_NEVER : deadline);
+}
+
+static void fire(rondo_loop *loop, rondo_timer *timer) {
+  if (timer->repeats)
+    start_after(loop, timer, timer->delay);
+  else
+    record_set_active(loop, timer, false);
+  bool has_id = timer->kind != RONDO_KIND_NONE;
+  uint32_t generation = timer->generation;
+  DISPATCH(loop, RONDO_KIND_TIMER, timer->from, timer->fn, timer->context);
+  if (has_id && timer->generation == generation && !timer->active) record_destroy(loop, timer);
+}
+
+void timers_run(rondo_loop *loop) {
+  timers *timers = &loop->timers;
+  if (timers->earliest == RONDO_NEVER) {
+    clock_expire(loop);
+    return;
+  }
+  if (clock_update(loop) < timers->earliest) return;
+  uint64_t limit = loop->now / RONDO_TIMER_GRAIN;
+  uint64_t outer_limit = timers->pass_limit;
+  timers->pass_limit = limit;
+  for (wheel_entry *entry; (entry = wheel_take(&timers->wheel, limit));)
+    fire(loop, CONTAINER_OF(entry, rondo_timer, entry));
+  timers->pass_limit = outer_limit;
+  list_splice(&timers->wheel.due, &timers->next_pass);
+  timers->earliest = timers_next(timers);
+}
+
+rondo_time timers_next(const timers *timers) {
+  if (!list_empty(&timers->next_pass)) return 0;
+  uint64_t notch = wheel_next(&timers->wheel);
+  return notch > LAST_NOTCH ? RONDO_NEVER : notch * RONDO_TIMER_GRAIN;
+}
+
+void timers_settle(timers *timers, rondo_time now) {
+  wheel_advance(&timers->wheel, now / RONDO_TIMER_GRAIN);
+}
+
+rondo_id rondo_set_timer(rondo_loop *loop, rondo_time delay, rondo_time period, rondo_fn fn,
+                         void *context) {
+  int error = fn ? loop_check(loop) : -EINVAL;
+  if (error) return error;
+  rondo_timer *timer = record_create(loop, RONDO_KIND_TIMER, fn, context);
+  if (!timer) return -ENOMEM;
+  timer->repeats = period != 0;
+  timer->delay = period ? period : delay;
+  timer->from = origin_here(loop, RONDO_KIND_TIMER);
+  start_after(loop, timer, delay);
+  return record_id(timer);
+}
+
+static rondo_time node_delay(int64_t milliseconds) {
+  rondo_time delay = RONDO_MILLISECOND;
+  if (milliseconds > 1 && __builtin_mul_overflow(delay, milliseconds, &delay)) return RONDO_NEVER;
+  return delay;
+}
+
+rondo_id rondo_set_timeout(rondo_loop *loop, int64_t milliseconds, rondo_fn fn, void *context) {
+  return rondo_set_timer(loop, node_delay(milliseconds), 0, fn, context);
+}
+
+rondo_id rondo_set_interval(rondo_loop *loop, int64_t milliseconds, rondo_fn fn, void *context) {
+  return rondo_set_timer(loop, node_delay(milliseconds), node_delay(milliseconds), fn, context);
+}
+
+int rondo_restart(rondo_loop *loop, rondo_id id) {
+  int error = loop_check(loop);
+  if (error) return error;
+  rondo_timer *timer = record_find(loop, id);
+  if (!timer) return -ENOENT;
+  if (timer->kind != RONDO_KIND_TIMER) return -EINVAL;
+  timer->from = origin_here(loop, RONDO_KIND_TIMER);
+  start_after(loop, timer, timer->delay);
+  return 0;
+}
+
+int rondo_set_ref(rondo_loop *loop, rondo_id id, bool referenced) {
+  int error = loop_check(loop);
+  if (error) return error;
+  rondo_timer *record = record_find(loop, id);
+  if (!record) return -ENOENT;
+  if (record->kind == RONDO_KIND_EXIT) return -EINVAL;
+  set_referenced(loop, record, referenced);
+  return 0;
+}
+
+size_t rondo_timer_size(void) { return sizeof(rondo_timer); }
+
+void rondo_timer_init(rondo_timer *timer, rondo_fn fn, void *context) {
+  *timer = (rondo_timer){.fn = fn, .context = context, .referenced = true};
+  list_init(&timer->entry.link);
+}
+
+/* One that is closing has no function. */
+static int timer_check(rondo_loop *loop, const rondo_timer *timer) {
+  if (!timer) return -EINVAL;
+  return timer->fn ? loop_check(loop) : -EBADF;
+}
+
+int rondo_timer_start(rondo_loop *loop, rondo_timer *timer, rondo_time deadline) {
+  int error = timer_check(loop, timer);
+  if (error) return error;
+  timer->from = origin_here(loop, RONDO_KIND_TIMER);
+  start(loop, timer, deadline);
+  return 0;
+}
+
+int rondo_timer_stop(rondo_loop *loop, rondo_timer *timer) {
+  int error = timer_check(loop, timer);
+  if (!error && timer->active) stop(loop, timer);
+  return error;
+}
+
+int rondo_timer_set_ref(rondo_loop *loop, rondo_timer *timer, bool referenced) {
+  int error = timer_check(loop, timer);
+  if (!error) set_referenced(loop, timer, referenced);
+  return error;
+}
+
+bool rondo_timer_active(const rondo_timer *timer) { return timer && timer->active; }
+
+static void finish_close(rondo_loop *loop, task *closing) {
+  rondo_timer *timer = CONTAINER_OF(closing, rondo_timer, closing);
+  DISPATCH(loop, RONDO_KIND_CLOSE, timer->from, timer->closed, timer->context);
+}
+
+int rondo_timer_close(rondo_loop *loop, rondo_timer *timer, rondo_fn closed) {
+  int error = closed ? timer_check(loop, timer) : -EINVAL;
+  if (error) return error;
+  stop(loop, timer);
+  timer->fn = NULL;
+  timer->closed = closed;
+  timer->from = origin_here(loop, RONDO_KIND_CLOSE);
+  task_init(&timer->closing, finish_close);
+  task_defer_to_close(loop, &timer->closing);
+  return 0;
+}

@@ -1,0 +1,61 @@
+/* The timers phase, and the record that timers share with immediates and exit hooks. */
+#ifndef LOOP_TIMER_H
+#define LOOP_TIMER_H
+
+#include <rondo/timer.h>
+
+#include "base/slab.h"
+#include "base/timer_wheel.h"
+#include "loop/origin.h"
+#include "loop/task.h"
+
+struct rondo_timer {
+  union {
+    wheel_entry entry; /* an immediate or an exit hook uses only its link */
+    task closing;
+  };
+  rondo_fn fn;
+  void *context;
+  union {
+    rondo_time delay; /* what a restart or a repeat counts */
+    rondo_fn closed;
+  };
+  uint32_t index, generation; /* of its id */
+  origin from;
+  uint8_t kind; /* RONDO_KIND_TIMER, _IMMEDIATE or _EXIT; _NONE in the caller's storage */
+  bool active, referenced, repeats;
+};
+
+typedef struct timers {
+  rondo_time earliest; /* no timer is due before this */
+  uint64_t pass_limit; /* during the timers phase, the last notch that it runs; else 0 */
+  list next_pass;      /* started during the phase, and already due */
+  list immediates, before_exit, exit;
+  size_t referenced_immediates;
+  slab records;
+  timer_wheel wheel;
+} timers;
+
+void timers_init(timers *timers);
+void timers_destroy(timers *timers);
+
+void timers_run(rondo_loop *loop);
+
+/* When the next timer is due, or RONDO_NEVER. It may be too early; timers_settle then mends that. */
+rondo_time timers_next(const timers *timers);
+void timers_settle(timers *timers, rondo_time now);
+
+/* A record with an id that is not active yet, or NULL. */
+rondo_timer *record_create(rondo_loop *loop, rondo_kind kind, rondo_fn fn, void *context);
+rondo_id record_id(const rondo_timer *record);
+
+/* The record of an id, or NULL if that has finished. */
+rondo_timer *record_find(rondo_loop *loop, rondo_id id);
+
+/* Counts the record in, or out of, what keeps the loop alive. */
+void record_set_active(rondo_loop *loop, rondo_timer *record, bool active);
+
+/* Takes the record out of its list, and ends its id. */
+void record_destroy(rondo_loop *loop, rondo_timer *record);
+
+#endif

@@ -1,0 +1,58 @@
+#include "loop/wakeup.h"
+
+#include "loop/dispatch.h"
+#include "loop/handle.h"
+
+typedef struct wakeup {
+  rondo_handle handle;
+  list link;
+  rondo_fn fn;
+  void *context;
+  atomic_bool sent; /* stays true once the handle is closed, so that a late send does nothing */
+} wakeup;
+
+static void stop(rondo_handle *handle) {
+  atomic_store(&((wakeup *)handle)->sent, true);
+  list_remove(&((wakeup *)handle)->link);
+}
+
+static const handle_type wakeup_type = {
+    .kind = RONDO_KIND_WAKEUP, .size = sizeof(wakeup), .stop = stop};
+
+int rondo_wakeup_create(rondo_loop *loop, rondo_handle **out, rondo_fn fn, void *context) {
+  int error = out && fn ? loop_check(loop) : -EINVAL;
+  if (error) return error;
+  wakeup *wakeup = handle_create(loop, &wakeup_type);
+  if (!wakeup) return -ENOMEM;
+  wakeup->fn = fn;
+  wakeup->context = context;
+  list_append(&loop->wakeups, &wakeup->link);
+  handle_set_active(&wakeup->handle, true);
+  *out = &wakeup->handle;
+  return 0;
+}
+
+int rondo_wakeup_send(rondo_handle *handle) {
+  if (!handle || handle->type != &wakeup_type) return -EINVAL;
+  inbox *inbox = &handle->loop->inbox;
+  atomic_fetch_add(&inbox->visitors, 1);
+  if (!atomic_exchange(&((wakeup *)handle)->sent, true)) inbox_post(inbox, INBOX_WAKEUPS);
+  atomic_fetch_sub_explicit(&inbox->visitors, 1, memory_order_release);
+  return 0;
+}
+
+void wakeups_run(rondo_loop *loop) {
+  list batch;
+  list_move(&batch, &loop->wakeups);
+  for (list *node; (node = list_shift(&batch));) {
+    list_append(&loop->wakeups, node);
+    wakeup *next = CONTAINER_OF(node, wakeup, link);
+    if (!atomic_load_explicit(&next->sent, memory_order_relaxed)) continue;
+    atomic_exchange(&next->sent, false);
+    DISPATCH(loop, RONDO_KIND_WAKEUP, next->handle.from, next->fn, next->context);
+  }
+}
+
+void wakeups_revive(rondo_loop *loop) {
+  LIST_EACH(node, &loop->wakeups) atomic_store(&CONTAINER_OF(node, wakeup, link)->sent, false);
+}

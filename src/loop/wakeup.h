@@ -1,0 +1,12 @@
+#ifndef LOOP_WAKEUP_H
+#define LOOP_WAKEUP_H
+
+#include <rondo/wakeup.h>
+
+/* Runs the wake-ups that were sent, in the order in which they were made. */
+void wakeups_run(rondo_loop *loop);
+
+/* Forgets the sends that other threads were making at a fork. */
+void wakeups_revive(rondo_loop *loop);
+
+#endif

@@ -1,0 +1,111 @@
+#include "loop/watcher.h"
+
+#include "loop/loop.h"
+
+enum { ALWAYS_REPORTED = RONDO_ERROR | RONDO_HANG_UP };
+
+void watcher_init(watcher *watcher, int fd,
+                  void (*ready)(rondo_loop *, struct watcher *, unsigned events)) {
+  *watcher = (struct watcher){.ready = ready, .fd = fd};
+  list_init(&watcher->changed);
+}
+
+static watcher *owner_of(const rondo_loop *loop, int fd) {
+  const backend *backend = &loop->poller.backend;
+  return (size_t)fd < backend->interest_count ? backend->interests[fd].owner : NULL;
+}
+
+static void mark_changed(rondo_loop *loop, watcher *watcher) {
+  if (!list_linked(&watcher->changed)) list_append(&loop->poller.changed, &watcher->changed);
+}
+
+static int attach(rondo_loop *loop, watcher *watcher) {
+  if (watcher->fd < 0) return -EBADF;
+  if (rondo_is_watched(loop, watcher->fd)) return -EEXIST;
+  struct watcher *idle_owner = owner_of(loop, watcher->fd);
+  if (idle_owner) watcher_detach(loop, idle_owner);
+  backend *backend = &loop->poller.backend;
+  int error = backend_reserve(backend, watcher->fd);
+  if (error) return error;
+  backend->interests[watcher->fd].owner = watcher;
+  backend->interests[watcher->fd].drains = watcher->flags & WATCHER_DRAINS;
+  return 0;
+}
+
+int watcher_set(rondo_loop *loop, watcher *watcher, unsigned events) {
+  if (watcher->wanted == events) return 0;
+  int error = owner_of(loop, watcher->fd) == watcher ? 0 : attach(loop, watcher);
+  if (error) return error;
+  watcher->wanted = (uint16_t)events;
+  mark_changed(loop, watcher);
+  return 0;
+}
+
+void watcher_detach(rondo_loop *loop, watcher *watcher) {
+  watcher->wanted = 0;
+  if (owner_of(loop, watcher->fd) != watcher) return;
+  list_remove(&watcher->changed);
+  backend *backend = &loop->poller.backend;
+  backend->ops->set(backend, watcher->fd, 0);
+  backend->interests[watcher->fd].owner = NULL;
+  backend->interests[watcher->fd].generation++;
+}
+
+void watcher_not_drained(rondo_loop *loop, watcher *watcher) {
+  backend *backend = &loop->poller.backend;
+  if (owner_of(loop, watcher->fd) == watcher) backend->ops->recheck(backend, watcher->fd);
+}
+
+void watchers_renew(rondo_loop *loop) {
+  backend *backend = &loop->poller.backend;
+  backend->lost_interest = false;
+  for (size_t fd = 0; fd < backend->interest_count; fd++)
+    if (backend->interests[fd].owner) mark_changed(loop, backend->interests[fd].owner);
+}
+
+/* A descriptor that cannot be polled, such as a regular file's, is always ready. One that the kernel
+ * has no room for is treated alike, and tried again in each turn; one that is closed has failed. */
+static void report_refused(rondo_loop *loop, watcher *watcher, int error) {
+  poller *poller = &loop->poller;
+  mark_changed(loop, watcher);
+  if (poller->ready_count >= READY_CAPACITY / 2) return;
+  unsigned events = error == -EBADF ? RONDO_ERROR : RONDO_READABLE | RONDO_WRITABLE;
+  poller->ready[poller->ready_count++] =
+      (ready_event){events, {.u64 = backend_key(&poller->backend, watcher->fd)}};
+}
+
+bool watchers_apply(rondo_loop *loop) {
+  backend *backend = &loop->poller.backend;
+  if (backend->lost_interest) watchers_renew(loop);
+  if (list_empty(&loop->poller.changed)) return true;
+  list batch;
+  list_move(&batch, &loop->poller.changed);
+  for (list *node; (node = list_shift(&batch));) {
+    watcher *next = CONTAINER_OF(node, watcher, changed);
+    int error = backend->ops->set(backend, next->fd, next->wanted);
+    if (error) report_refused(loop, next, error);
+  }
+  return list_empty(&loop->poller.changed);
+}
+
+watcher *watcher_of(rondo_loop *loop, ready_event event) {
+  interest *interest = backend_interest(&loop->poller.backend, event.data.u64);
+  watcher *watcher = interest ? interest->owner : NULL;
+  if (!watcher) return NULL;
+  if (watcher->wanted && event.events & (watcher->wanted | ALWAYS_REPORTED)) return watcher;
+  /* It may want this again before the back end hears that it did not. */
+  watcher_not_drained(loop, watcher);
+  return NULL;
+}
+
+void watcher_run(rondo_loop *loop, watcher *watcher, unsigned events) {
+  events &= watcher->wanted | ALWAYS_REPORTED;
+  /* With a bare error or hang-up, it is the read or the write that will tell what happened. */
+  if (events == RONDO_ERROR || events == RONDO_HANG_UP) events |= watcher->wanted;
+  watcher->ready(loop, watcher, events);
+}
+
+bool rondo_is_watched(const rondo_loop *loop, int fd) {
+  const watcher *owner = loop ? owner_of(loop, fd) : NULL;
+  return owner && owner->wanted;
+}
