@@ -63,7 +63,8 @@ RONDO_API int rondo_stream_create(rondo_loop *loop, rondo_handle **stream, rondo
 RONDO_API int rondo_stream_open(rondo_handle *stream, int fd, unsigned flags);
 
 /* Connects the stream's socket. Writes may be queued meanwhile. `done` runs in poll, or in the
- * pending phase if the kernel refused at once. -EALREADY while another connect is under way. */
+ * pending phase if the kernel refused at once. With a NULL address, this only waits for a connect(2)
+ * that the caller has begun. -EALREADY while another connect is under way. */
 RONDO_API int rondo_stream_connect(rondo_handle *stream, const struct sockaddr *address,
                                    socklen_t length, rondo_status_fn done, void *context);
 
@@ -102,7 +103,7 @@ RONDO_API ssize_t rondo_try_write(rondo_handle *stream, const struct iovec *piec
 /* A write in the caller's storage, which has rondo_write_op_size() bytes and is aligned as a
  * pointer. Nothing is copied: the storage, the array, which rondo changes, and the bytes are the
  * loop's until `done` is called with the storage as its context. `fd`, unless it is -1, is sent
- * with the first byte, and must stay open until then. */
+ * with the first byte, and may be closed on return. */
 typedef struct rondo_write_op rondo_write_op;
 RONDO_API size_t rondo_write_op_size(void);
 RONDO_API int rondo_write_start(rondo_handle *stream, rondo_write_op *op, struct iovec *pieces,

@@ -19,7 +19,8 @@ static void mark_changed(rondo_loop *loop, watcher *watcher) {
   if (!list_linked(&watcher->changed)) list_append(&loop->poller.changed, &watcher->changed);
 }
 
-static int attach(rondo_loop *loop, watcher *watcher) {
+int watcher_attach(rondo_loop *loop, watcher *watcher) {
+  if (owner_of(loop, watcher->fd) == watcher) return 0;
   if (watcher->fd < 0) return -EBADF;
   if (rondo_is_watched(loop, watcher->fd)) return -EEXIST;
   struct watcher *idle_owner = owner_of(loop, watcher->fd);
@@ -28,13 +29,13 @@ static int attach(rondo_loop *loop, watcher *watcher) {
   int error = backend_reserve(backend, watcher->fd);
   if (error) return error;
   backend->interests[watcher->fd].owner = watcher;
-  backend->interests[watcher->fd].drains = watcher->flags & WATCHER_DRAINS;
+  backend->interests[watcher->fd].drains = false;
   return 0;
 }
 
 int watcher_set(rondo_loop *loop, watcher *watcher, unsigned events) {
   if (watcher->wanted == events) return 0;
-  int error = owner_of(loop, watcher->fd) == watcher ? 0 : attach(loop, watcher);
+  int error = watcher_attach(loop, watcher);
   if (error) return error;
   watcher->wanted = (uint16_t)events;
   mark_changed(loop, watcher);
@@ -49,6 +50,10 @@ void watcher_detach(rondo_loop *loop, watcher *watcher) {
   backend->ops->set(backend, watcher->fd, 0);
   backend->interests[watcher->fd].owner = NULL;
   backend->interests[watcher->fd].generation++;
+}
+
+void watcher_drained(rondo_loop *loop, watcher *watcher) {
+  loop->poller.backend.interests[watcher->fd].drains = true;
 }
 
 void watcher_not_drained(rondo_loop *loop, watcher *watcher) {

@@ -11,8 +11,6 @@
 enum watcher_flags {
   /* Runs after everything else that one poll found, as signals and children's exits do. */
   WATCHER_LAST = 1 << 0,
-  /* A TCP connection whose owner reads all there is, or else calls watcher_not_drained. */
-  WATCHER_DRAINS = 1 << 1,
 };
 
 typedef struct watcher {
@@ -33,9 +31,15 @@ void watcher_init(watcher *watcher, int fd,
  * detached in favour of another. */
 int watcher_set(rondo_loop *loop, watcher *watcher, unsigned events);
 
+/* Attaches the watcher now, so that watcher_set will not fail. */
+int watcher_attach(rondo_loop *loop, watcher *watcher);
+
 /* Stops at once, and drops events that were already found. Call it before closing the descriptor. */
 void watcher_detach(rondo_loop *loop, watcher *watcher);
 
+/* For a TCP connection, after each event: whether its owner has read all there was. A back end can
+ * watch one that keeps doing so more cheaply. */
+void watcher_drained(rondo_loop *loop, watcher *watcher);
 void watcher_not_drained(rondo_loop *loop, watcher *watcher);
 
 /* For poll: tells the back end of the changes. A descriptor that it refuses is put on the ready

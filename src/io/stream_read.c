@@ -1,0 +1,159 @@
+/* Reading a stream, and the descriptors that arrive with its bytes. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "io/stream.h"
+#include "loop/dispatch.h"
+
+enum {
+  BUFFER_SIZE = 64 * 1024,
+  READS_PER_TURN = 32, /* so that a fast peer does not starve the others */
+  FDS_PER_MESSAGE = 253, /* the kernel's limit */
+};
+
+typedef struct received_fds {
+  size_t count;
+  int fds[];
+} received_fds;
+
+static int keep_fds(stream *stream, const unsigned char *data, size_t count) {
+  size_t had = stream->received ? stream->received->count : 0;
+  received_fds *all = realloc(stream->received, sizeof *all + (had + count) * sizeof(int));
+  if (!all) {
+    for (size_t i = 0; i < count; i++) close(((const int *)data)[i]);
+    return -ENOMEM;
+  }
+  memcpy(all->fds + had, data, count * sizeof(int));
+  all->count = had + count;
+  stream->received = all;
+  return 0;
+}
+
+static ssize_t read_with_fds(stream *stream, struct iovec buffer) {
+  alignas(struct cmsghdr) char control[CMSG_SPACE(FDS_PER_MESSAGE * sizeof(int))];
+  struct msghdr message = {
+      .msg_iov = &buffer, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
+  ssize_t size = recvmsg(stream->watcher.fd, &message, MSG_CMSG_CLOEXEC);
+  if (size < 0) return -errno;
+  for (struct cmsghdr *part = CMSG_FIRSTHDR(&message); part; part = CMSG_NXTHDR(&message, part)) {
+    if (part->cmsg_level != SOL_SOCKET || part->cmsg_type != SCM_RIGHTS) continue;
+    int error = keep_fds(stream, CMSG_DATA(part), (part->cmsg_len - CMSG_LEN(0)) / sizeof(int));
+    if (error) return error;
+  }
+  return size;
+}
+
+/* Every read of a stream passes through here. recv spares the checks that read makes for a file. */
+static ssize_t read_once(stream *stream, struct iovec buffer) {
+  for (;;) {
+    int fd = stream->watcher.fd;
+    ssize_t size;
+    if (stream->flags & RONDO_STREAM_PASS_FDS) {
+      size = read_with_fds(stream, buffer);
+    } else {
+      size = stream->not_socket ? read(fd, buffer.iov_base, buffer.iov_len)
+                                : recv(fd, buffer.iov_base, buffer.iov_len, 0);
+      if (size < 0) size = -errno;
+    }
+    if (size == -ENOTSOCK && !stream->not_socket)
+      stream->not_socket = true;
+    else if (size != -EINTR)
+      return size;
+  }
+}
+
+static void deliver(stream *stream, const char *data, ssize_t size) {
+  stream_reader reader = stream->reader;
+  rondo_handle *handle = &stream->handle;
+  bool goes_on = size > 0 || size == -EAGAIN || size == -ENOBUFS;
+  if (!goes_on) {
+    if (size < 0) stream->flags &= (uint8_t) ~(RONDO_STREAM_READABLE | RONDO_STREAM_WRITABLE);
+    stream->reading = false;
+    if (!handle->is_closed) stream_update(stream);
+  }
+  if (reader.supply || size != -EAGAIN)
+    DISPATCH(handle->loop, handle->type->kind, handle->from, reader.fn, reader.context, handle, data, size);
+}
+
+/* Gives whether the kernel may have more. */
+static bool read_and_deliver(stream *stream, bool hung_up) {
+  struct iovec buffer = stream->reader.supply
+                            ? stream->reader.supply(stream->reader.context)
+                            : (struct iovec){commons_of(stream)->buffer, BUFFER_SIZE};
+  ssize_t size = -ENOBUFS;
+  if (buffer.iov_base && buffer.iov_len) size = stream->reading ? read_once(stream, buffer) : -EAGAIN;
+  if (hung_up && (size == -EAGAIN || size == -EIO) && stream->reading) size = 0;
+  bool drained = stream->reading && size != -ENOBUFS && size < (ssize_t)buffer.iov_len;
+  if (stream->handle.type->kind == RONDO_KIND_TCP && !stream->not_socket && drained)
+    watcher_drained(stream->handle.loop, &stream->watcher);
+  deliver(stream, buffer.iov_base, size);
+  if (size == -ENOBUFS) watcher_not_drained(stream->handle.loop, &stream->watcher);
+  return !drained && size != -ENOBUFS;
+}
+
+void stream_read(stream *stream, unsigned events) {
+  bool hung_up = (events & (RONDO_HANG_UP | RONDO_READABLE | RONDO_ERROR)) == RONDO_HANG_UP;
+  for (int reads = 0; reads < READS_PER_TURN && stream->reading; reads++)
+    if (!read_and_deliver(stream, hung_up)) return;
+  watcher_not_drained(stream->handle.loop, &stream->watcher);
+}
+
+static int start_reading(rondo_handle *handle, stream_reader reader) {
+  int error = reader.fn ? stream_check(handle) : -EINVAL;
+  if (error) return error;
+  stream *source = (stream *)handle;
+  if (!(source->flags & RONDO_STREAM_READABLE) || source->listening) return -ENOTCONN;
+  stream_commons *commons = commons_of(source);
+  if (!reader.supply && !commons->buffer) commons->buffer = malloc(BUFFER_SIZE);
+  error = reader.supply || commons->buffer ? stream_attach(source) : -ENOMEM;
+  if (error) return error;
+  source->reader = reader;
+  source->reading = true;
+  handle->from = origin_here(handle->loop, handle->type->kind);
+  return stream_update(source);
+}
+
+int rondo_read_start(rondo_handle *handle, rondo_read_fn fn, void *context) {
+  return start_reading(handle, (stream_reader){fn, NULL, context});
+}
+
+int rondo_read_start_into(rondo_handle *handle, rondo_buffer_fn supply, rondo_read_fn fn,
+                          void *context) {
+  return supply ? start_reading(handle, (stream_reader){fn, supply, context}) : -EINVAL;
+}
+
+int rondo_read_stop(rondo_handle *handle) {
+  int error = stream_check(handle);
+  if (error) return error;
+  ((stream *)handle)->reading = false;
+  return stream_update((stream *)handle);
+}
+
+int rondo_received_fd_count(const rondo_handle *handle) {
+  if (!is_stream(handle)) return -EINVAL;
+  const received_fds *received = ((const stream *)handle)->received;
+  return received ? (int)received->count : 0;
+}
+
+int rondo_received_fd_peek(const rondo_handle *handle) {
+  int count = rondo_received_fd_count(handle);
+  if (count <= 0) return count ? count : -EAGAIN;
+  return ((const stream *)handle)->received->fds[0];
+}
+
+int rondo_received_fd_take(rondo_handle *handle) {
+  int fd = stream_check(handle);
+  if (!fd) fd = rondo_received_fd_peek(handle);
+  if (fd < 0) return fd;
+  received_fds *received = ((stream *)handle)->received;
+  memmove(received->fds, received->fds + 1, --received->count * sizeof(int));
+  return fd;
+}
+
+void stream_drop_received(stream *stream) {
+  for (size_t i = 0; stream->received && i < stream->received->count; i++)
+    close(stream->received->fds[i]);
+  free(stream->received);
+  stream->received = NULL;
+}
