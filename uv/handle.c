@@ -8,7 +8,8 @@
 #include "queue.h"
 #include "timer.h"
 
-void layer_handle_init(uv_loop_t *loop, void *memory, uv_handle_type type, rondo_handle *counterpart) {
+void layer_handle_init(uv_loop_t *loop, void *memory, uv_handle_type type,
+                       rondo_handle *counterpart) {
   uv_handle_t *handle = memory;
   handle->loop = loop;
   handle->type = type;
@@ -69,7 +70,8 @@ int uv_is_closing(const uv_handle_t *handle) { return (FLAGS(handle) & LAYER_CLO
 
 /* Node asks this of handles that are zeroed and not yet initialised. */
 int uv_is_active(const uv_handle_t *handle) {
-  return handle->type == UV_TIMER ? rondo_timer_active(inner_timer(handle)) : rondo_is_active(inner(handle));
+  return handle->type == UV_TIMER ? rondo_timer_active(inner_timer(handle))
+                                  : rondo_is_active(inner(handle));
 }
 
 int uv_fileno(const uv_handle_t *handle, uv_os_fd_t *out) {
@@ -93,9 +95,13 @@ static int buffer_size(uv_handle_t *handle, int option, int *value) {
   return result < 0 ? -errno : 0;
 }
 
-int uv_send_buffer_size(uv_handle_t *handle, int *value) { return buffer_size(handle, SO_SNDBUF, value); }
+int uv_send_buffer_size(uv_handle_t *handle, int *value) {
+  return buffer_size(handle, SO_SNDBUF, value);
+}
 
-int uv_recv_buffer_size(uv_handle_t *handle, int *value) { return buffer_size(handle, SO_RCVBUF, value); }
+int uv_recv_buffer_size(uv_handle_t *handle, int *value) {
+  return buffer_size(handle, SO_RCVBUF, value);
+}
 
 /* Two marks in the list, which are no handles, keep our place and the end of what was there. */
 void uv_walk(uv_loop_t *loop, uv_walk_cb visit, void *argument) {

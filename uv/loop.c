@@ -20,7 +20,8 @@ static bool has_default_loop;
 static void exit_unless_usable(void) {
   int error = rondo_backend_probe(RONDO_BACKEND_AUTO);
   if (error == -EINVAL)
-    fprintf(stderr, "rondo: RONDO_BACKEND is \"%s\"; use uring or epoll\n", getenv("RONDO_BACKEND"));
+    fprintf(stderr, "rondo: RONDO_BACKEND is \"%s\"; use uring or epoll\n",
+            getenv("RONDO_BACKEND"));
   else if (error == -EPERM || error == -ENOSYS)
     fprintf(stderr, "rondo: io_uring is not to be had here (%s); use --backend epoll\n",
             strerrorname_np(-error));

@@ -19,7 +19,8 @@ static void on_ready(void *context, unsigned events) {
     return;
   }
   int ready = 0;
-  for (size_t i = 0; i < EVENT_KINDS; i++) ready |= events & events_map[i].rondo ? events_map[i].uv : 0;
+  for (size_t i = 0; i < EVENT_KINDS; i++)
+    ready |= events & events_map[i].rondo ? events_map[i].uv : 0;
   handle->poll_cb(handle, 0, ready);
 }
 
@@ -45,7 +46,8 @@ int uv_poll_init_socket(uv_loop_t *loop, uv_poll_t *handle, uv_os_sock_t socket)
 /* Stopping first matters: the caller may have closed the descriptor and opened it again. */
 int uv_poll_start(uv_poll_t *handle, int events, uv_poll_cb callback) {
   unsigned wanted = 0;
-  for (size_t i = 0; i < EVENT_KINDS; i++) wanted |= events & events_map[i].uv ? events_map[i].rondo : 0;
+  for (size_t i = 0; i < EVENT_KINDS; i++)
+    wanted |= events & events_map[i].uv ? events_map[i].rondo : 0;
   int error = uv_poll_stop(handle);
   if (!error) error = rondo_watch_set(inner(handle), wanted);
   if (!error && wanted) handle->poll_cb = callback;

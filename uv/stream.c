@@ -13,7 +13,9 @@ int layer_set_nonblocking(int fd, bool on) {
 }
 
 int layer_stream_init(uv_loop_t *loop, uv_stream_t *stream, uv_handle_type type) {
-  rondo_kind kind = type == UV_TCP ? RONDO_KIND_TCP : type == UV_TTY ? RONDO_KIND_TERMINAL : RONDO_KIND_PIPE;
+  rondo_kind kind = type == UV_TCP   ? RONDO_KIND_TCP
+                    : type == UV_TTY ? RONDO_KIND_TERMINAL
+                                     : RONDO_KIND_PIPE;
   rondo_handle *counterpart;
   int error = rondo_stream_create(inner_loop(loop), &counterpart, kind);
   if (error) return error;
@@ -92,7 +94,8 @@ static int take_client(uv_stream_t *server) {
 
 int uv_accept(uv_stream_t *server, uv_stream_t *client) {
   if (server->accepted_fd < 0 && rondo_received_fd_count(inner(server)) <= 0) return UV_EAGAIN;
-  if (client->type != UV_TCP && client->type != UV_NAMED_PIPE && client->type != UV_UDP) return UV_EINVAL;
+  if (client->type != UV_TCP && client->type != UV_NAMED_PIPE && client->type != UV_UDP)
+    return UV_EINVAL;
   int fd = take_client(server);
   if (fd < 0) return fd;
   int error = client->type == UV_UDP

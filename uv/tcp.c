@@ -15,7 +15,8 @@ enum { BOTH_WAYS = RONDO_STREAM_READABLE | RONDO_STREAM_WRITABLE };
 int layer_tcp_opened(uv_tcp_t *tcp) {
   int error = FLAGS(tcp) & TCP_WANTS_NO_DELAY ? rondo_tcp_set_no_delay(inner(tcp), true) : 0;
   if (error || !(FLAGS(tcp) & TCP_WANTS_KEEP_ALIVE)) return error;
-  return rondo_tcp_set_keep_alive(inner(tcp), DEFAULT_IDLE_SECONDS, DEFAULT_INTERVAL_SECONDS, DEFAULT_PROBES);
+  return rondo_tcp_set_keep_alive(inner(tcp), DEFAULT_IDLE_SECONDS, DEFAULT_INTERVAL_SECONDS,
+                                  DEFAULT_PROBES);
 }
 
 static int new_socket(int family) {
@@ -37,7 +38,9 @@ int uv_tcp_init_ex(uv_loop_t *loop, uv_tcp_t *tcp, unsigned family) {
   return error ? error : layer_stream_open((uv_stream_t *)tcp, fd, 0);
 }
 
-int uv_tcp_init(uv_loop_t *loop, uv_tcp_t *tcp) { return layer_stream_init(loop, (uv_stream_t *)tcp, UV_TCP); }
+int uv_tcp_init(uv_loop_t *loop, uv_tcp_t *tcp) {
+  return layer_stream_init(loop, (uv_stream_t *)tcp, UV_TCP);
+}
 
 int uv_tcp_open(uv_tcp_t *tcp, uv_os_sock_t socket) {
   if (rondo_is_watched(inner_loop(tcp->loop), socket)) return UV_EEXIST;
@@ -94,7 +97,8 @@ static int begin_connect(const uv_tcp_t *tcp, const struct sockaddr *address, so
   struct sockaddr_in6 zoned;
   if (address->sa_family == AF_INET6) {
     zoned = *(const struct sockaddr_in6 *)address;
-    if (IN6_IS_ADDR_LINKLOCAL(&zoned.sin6_addr) && !zoned.sin6_scope_id) zoned.sin6_scope_id = default_zone();
+    if (IN6_IS_ADDR_LINKLOCAL(&zoned.sin6_addr) && !zoned.sin6_scope_id)
+      zoned.sin6_scope_id = default_zone();
     address = (const struct sockaddr *)&zoned;
   }
   return connect(tcp->io_watcher.fd, address, length) == 0 || errno == EINPROGRESS ? 0 : -errno;
@@ -117,7 +121,8 @@ int uv_tcp_connect(uv_connect_t *request, uv_tcp_t *tcp, const struct sockaddr *
 }
 
 static int get_name(const uv_tcp_t *tcp, bool peer, struct sockaddr *name, int *length) {
-  int fd, error = tcp->delayed_error ? tcp->delayed_error : uv_fileno((const uv_handle_t *)tcp, &fd);
+  int fd,
+      error = tcp->delayed_error ? tcp->delayed_error : uv_fileno((const uv_handle_t *)tcp, &fd);
   if (error) return error;
   socklen_t *size = (socklen_t *)length;
   return (peer ? getpeername(fd, name, size) : getsockname(fd, name, size)) < 0 ? -errno : 0;
@@ -143,7 +148,8 @@ static int remember(uv_tcp_t *tcp, int flag, int on, int error) {
 }
 
 int uv_tcp_nodelay(uv_tcp_t *tcp, int on) {
-  return remember(tcp, TCP_WANTS_NO_DELAY, on, tcp->io_watcher.fd < 0 ? 0 : rondo_tcp_set_no_delay(inner(tcp), on));
+  return remember(tcp, TCP_WANTS_NO_DELAY, on,
+                  tcp->io_watcher.fd < 0 ? 0 : rondo_tcp_set_no_delay(inner(tcp), on));
 }
 
 int uv_tcp_keepalive_ex(uv_tcp_t *tcp, int on, unsigned idle, unsigned interval, unsigned probes) {
@@ -153,7 +159,8 @@ int uv_tcp_keepalive_ex(uv_tcp_t *tcp, int on, unsigned idle, unsigned interval,
     int error = set_flag(tcp, SOL_SOCKET, SO_KEEPALIVE, true);
     return error ? error : UV_EINVAL;
   }
-  return remember(tcp, TCP_WANTS_KEEP_ALIVE, on, rondo_tcp_set_keep_alive(inner(tcp), on ? idle : 0, interval, probes));
+  return remember(tcp, TCP_WANTS_KEEP_ALIVE, on,
+                  rondo_tcp_set_keep_alive(inner(tcp), on ? idle : 0, interval, probes));
 }
 
 int uv_tcp_keepalive(uv_tcp_t *tcp, int on, unsigned idle) {

@@ -9,7 +9,8 @@ typedef struct timer_fields {
   uv_timer_cb callback;
 } timer_fields;
 
-_Static_assert(offsetof(uv_timer_t, u.reserved[1]) + sizeof(timer_fields) <= offsetof(uv_timer_t, timeout),
+_Static_assert(offsetof(uv_timer_t, u.reserved[1]) + sizeof(timer_fields) <=
+                   offsetof(uv_timer_t, timeout),
                "the timer's fields end before those that clients read");
 
 static timer_fields *fields_of(uv_timer_t *timer) { return (timer_fields *)inner_timer(timer); }
@@ -33,7 +34,8 @@ int uv_timer_start(uv_timer_t *timer, uv_timer_cb callback, uint64_t timeout, ui
   if (FLAGS(timer) & LAYER_CLOSING || !callback) return UV_EINVAL;
   fields_of(timer)->callback = callback;
   timer->repeat = repeat;
-  if (__builtin_add_overflow(uv_now(timer->loop), timeout, &timer->timeout)) timer->timeout = UINT64_MAX;
+  if (__builtin_add_overflow(uv_now(timer->loop), timeout, &timer->timeout))
+    timer->timeout = UINT64_MAX;
   /* A timer that is due in centuries still makes poll's timeout finite. */
   uint64_t latest = RONDO_NEVER / RONDO_MILLISECOND - 1;
   rondo_time deadline = (timer->timeout < latest ? timer->timeout : latest) * RONDO_MILLISECOND;

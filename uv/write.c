@@ -21,7 +21,8 @@ static void on_written(void *op, int status, size_t written) {
 }
 
 /* Gives the descriptor to send in `fd`, or -1. */
-static int check_write(const uv_stream_t *stream, unsigned count, const uv_stream_t *sent, int *fd) {
+static int check_write(const uv_stream_t *stream, unsigned count, const uv_stream_t *sent,
+                       int *fd) {
   *fd = -1;
   if (count < 1 || count > MAX_BUFFERS) return UV_EINVAL;
   if (stream->io_watcher.fd < 0) return UV_EBADF;
@@ -74,7 +75,8 @@ static void on_shutdown(void *context, int status) {
 }
 
 int uv_shutdown(uv_shutdown_t *request, uv_stream_t *stream, uv_shutdown_cb callback) {
-  int error = uv_is_writable(stream) ? rondo_shutdown(inner(stream), on_shutdown, request) : UV_ENOTCONN;
+  int error =
+      uv_is_writable(stream) ? rondo_shutdown(inner(stream), on_shutdown, request) : UV_ENOTCONN;
   if (error) return error;
   request->type = UV_SHUTDOWN;
   request->handle = stream;

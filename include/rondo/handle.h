@@ -24,8 +24,8 @@ RONDO_API rondo_loop *rondo_handle_loop(const rondo_handle *handle);
 /* The handle's descriptor, which it still owns. -EBADF if it has none. */
 RONDO_API int rondo_handle_fd(const rondo_handle *handle);
 
-/* Calls `visit` for each open handle, oldest first, before it returns. `visit` may close any handle;
- * those that it makes are not visited. */
+/* Calls `visit` for each open handle, oldest first, before it returns. `visit` may close any
+ * handle; those that it makes are not visited. */
 typedef void (*rondo_visit_fn)(void *context, rondo_handle *handle);
 RONDO_API int rondo_walk(rondo_loop *loop, rondo_visit_fn visit, void *context);
 

@@ -76,7 +76,8 @@ RONDO_API rondo_phase rondo_loop_phase(const rondo_loop *loop);
 RONDO_API rondo_time rondo_clock(void);
 
 /* The clock as the loop last read it, which is once for each poll phase and once for each timers
- * phase; if the phase had nothing to do, not until somebody asks. rondo_update_now reads it again. */
+ * phase; if the phase had nothing to do, not until somebody asks. rondo_update_now reads it again.
+ */
 RONDO_API rondo_time rondo_now(rondo_loop *loop);
 RONDO_API rondo_time rondo_update_now(rondo_loop *loop);
 

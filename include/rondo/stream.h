@@ -43,10 +43,10 @@ RONDO_API int rondo_shutdown(rondo_handle *stream, rondo_status_fn done, void *c
 enum rondo_stream_flags {
   RONDO_STREAM_READABLE = 1 << 0,
   RONDO_STREAM_WRITABLE = 1 << 1,
-  RONDO_STREAM_BLOCKING = 1 << 2,  /* a write returns only when the kernel has all of it */
-  RONDO_STREAM_PASS_FDS = 1 << 3,  /* a Unix socket that carries descriptors */
-  RONDO_STREAM_BORROWED = 1 << 4,  /* closing the stream leaves its descriptor open */
-  RONDO_STREAM_SIGPIPE = 1 << 5,   /* writing to a closed socket raises SIGPIPE, as write(2) does */
+  RONDO_STREAM_BLOCKING = 1 << 2, /* a write returns only when the kernel has all of it */
+  RONDO_STREAM_PASS_FDS = 1 << 3, /* a Unix socket that carries descriptors */
+  RONDO_STREAM_BORROWED = 1 << 4, /* closing the stream leaves its descriptor open */
+  RONDO_STREAM_SIGPIPE = 1 << 5,  /* writing to a closed socket raises SIGPIPE, as write(2) does */
 };
 
 /* The stream's rondo_stream_flags. A shutdown clears WRITABLE; a failed read clears it and
@@ -63,8 +63,8 @@ RONDO_API int rondo_stream_create(rondo_loop *loop, rondo_handle **stream, rondo
 RONDO_API int rondo_stream_open(rondo_handle *stream, int fd, unsigned flags);
 
 /* Connects the stream's socket. Writes may be queued meanwhile. `done` runs in poll, or in the
- * pending phase if the kernel refused at once. With a NULL address, this only waits for a connect(2)
- * that the caller has begun. -EALREADY while another connect is under way. */
+ * pending phase if the kernel refused at once. With a NULL address, this only waits for a
+ * connect(2) that the caller has begun. -EALREADY while another connect is under way. */
 RONDO_API int rondo_stream_connect(rondo_handle *stream, const struct sockaddr *address,
                                    socklen_t length, rondo_status_fn done, void *context);
 

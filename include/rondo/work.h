@@ -15,7 +15,8 @@ RONDO_API rondo_id rondo_queue_work(rondo_loop *loop, rondo_fn work, rondo_statu
 RONDO_API void rondo_pool_shutdown(void);
 
 /* Lower tier: a job in the caller's storage, which has rondo_job_size() bytes, is aligned as a
- * pointer, and belongs to the loop until `done` is called. The callbacks' context is the storage. */
+ * pointer, and belongs to the loop until `done` is called. The callbacks' context is the storage.
+ */
 typedef struct rondo_job rondo_job;
 
 RONDO_API size_t rondo_job_size(void);

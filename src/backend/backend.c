@@ -55,7 +55,8 @@ int backend_expose(backend *backend) {
 
 int backend_can_watch(backend *backend, int fd) {
   struct epoll_event event = {0, {.u64 = WAKE_KEY}};
-  if (epoll_ctl(backend->epoll_fd, EPOLL_CTL_ADD, fd, &event) < 0) return errno == EEXIST ? 0 : -errno;
+  if (epoll_ctl(backend->epoll_fd, EPOLL_CTL_ADD, fd, &event) < 0)
+    return errno == EEXIST ? 0 : -errno;
   epoll_ctl(backend->epoll_fd, EPOLL_CTL_DEL, fd, &event);
   return 0;
 }

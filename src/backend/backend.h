@@ -43,7 +43,7 @@ struct backend {
   size_t interest_count;
   int epoll_fd;
   unsigned in_set;         /* descriptors in the epoll set, without the one that wakes the loop */
-  bool exposed; /* somebody else waits on the set */
+  bool exposed;            /* somebody else waits on the set */
   const sigset_t *blocked; /* the signal mask during a wait, or NULL */
   /* io_uring's */
   struct ring *ring;

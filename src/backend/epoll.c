@@ -16,7 +16,8 @@ static int set_events(backend *backend, int fd, unsigned events) {
   int result = epoll_ctl(backend->epoll_fd, operation, fd, &event);
   /* The descriptor was closed behind our back, and perhaps opened again. */
   if (result < 0 && events && (errno == ENOENT || errno == EEXIST))
-    result = epoll_ctl(backend->epoll_fd, errno == ENOENT ? EPOLL_CTL_ADD : EPOLL_CTL_MOD, fd, &event);
+    result =
+        epoll_ctl(backend->epoll_fd, errno == ENOENT ? EPOLL_CTL_ADD : EPOLL_CTL_MOD, fd, &event);
   if (result < 0 && events) return -errno;
   backend->in_set += (unsigned)(operation == EPOLL_CTL_ADD) - (operation == EPOLL_CTL_DEL);
   interest->events = (uint16_t)events;
@@ -55,4 +56,5 @@ static int wait_for_events(backend *backend, ready_event *ready, int capacity, r
 
 static void release(backend *backend, bool keep_watching) { (void)backend, (void)keep_watching; }
 
-const backend_ops epoll_backend = {RONDO_BACKEND_EPOLL, set_events, recheck, wait_for_events, release};
+const backend_ops epoll_backend = {RONDO_BACKEND_EPOLL, set_events, recheck, wait_for_events,
+                                   release};

@@ -39,10 +39,10 @@ static bool filter_would_kill(void) {
 
 int ring_open(struct io_uring *ring, unsigned submissions, unsigned completions) {
   if (filter_would_kill()) return -EPERM;
-  struct io_uring_params params = {
-      .flags = IORING_SETUP_SINGLE_ISSUER | IORING_SETUP_DEFER_TASKRUN | IORING_SETUP_TASKRUN_FLAG |
-               IORING_SETUP_CQSIZE | IORING_SETUP_SUBMIT_ALL,
-      .cq_entries = completions};
+  struct io_uring_params params = {.flags = IORING_SETUP_SINGLE_ISSUER |
+                                            IORING_SETUP_DEFER_TASKRUN | IORING_SETUP_TASKRUN_FLAG |
+                                            IORING_SETUP_CQSIZE | IORING_SETUP_SUBMIT_ALL,
+                                   .cq_entries = completions};
   int error = io_uring_queue_init_params(submissions, ring, &params);
   if (!error) atomic_store(&ever_opened, true);
   /* A kernel before 6.1 does not know DEFER_TASKRUN. */

@@ -25,8 +25,8 @@ enum {
   /* Arming the doorbell, and opening a ring, each cost about this many empty polls of the set. */
   EMPTY_POLLS_TO_ARM = 4,
   EMPTY_POLLS_TO_OPEN = 256,
-  MAX_RINGS = 4,        /* a loop that keeps changing threads stays on the set */
-  WORK_PER_ENTER = 16,  /* the kernel finishes at least this many wake-ups in one call */
+  MAX_RINGS = 4,       /* a loop that keeps changing threads stays on the set */
+  WORK_PER_ENTER = 16, /* the kernel finishes at least this many wake-ups in one call */
   /* Linux 6.15. Before it, a thread that waits on a ring with requests counts as iowait. */
   FEATURE_NO_IOWAIT = 1 << 17,
   ENTER_NO_IOWAIT = 1 << 7,
@@ -103,7 +103,8 @@ static void arm_doorbell(backend *backend) {
 static void move_to_ring(backend *backend, int fd) {
   ring *ring = need_ring(backend);
   if (!ring || !(ring->uring.features & FEATURE_NO_IOWAIT)) return;
-  struct io_uring_sqe *submission = ring->connections < MAX_CONNECTIONS ? next_submission(ring) : NULL;
+  struct io_uring_sqe *submission =
+      ring->connections < MAX_CONNECTIONS ? next_submission(ring) : NULL;
   if (!submission) return;
   epoll_backend.set(backend, fd, 0);
   io_uring_prep_poll_multishot(submission, fd, POLLIN | POLLRDHUP | POLLPRI | POLLRDBAND);
@@ -192,8 +193,8 @@ static void wait_on_ring(backend *backend, rondo_time timeout) {
                                             .sigmask_sz = _NSIG / 8,
                                             .ts = timeout == RONDO_NEVER ? 0 : (uintptr_t)&limit};
   unsigned flags = IORING_ENTER_GETEVENTS | IORING_ENTER_EXT_ARG | ENTER_NO_IOWAIT;
-  note_result(ring, io_uring_enter2((unsigned)ring->uring.ring_fd, 0, 1, flags, (sigset_t *)&argument,
-                                    sizeof argument));
+  note_result(ring, io_uring_enter2((unsigned)ring->uring.ring_fd, 0, 1, flags,
+                                    (sigset_t *)&argument, sizeof argument));
 }
 
 static int wait_for_events(backend *backend, ready_event *ready, int capacity, rondo_time timeout) {
@@ -202,7 +203,8 @@ static int wait_for_events(backend *backend, ready_event *ready, int capacity, r
     bool worth_it = backend->in_set && backend->empty_polls >= EMPTY_POLLS_TO_OPEN;
     if (backend->ring_demanded || worth_it) ring = need_ring(backend);
   }
-  if (!ring || (timeout && !ring->connections)) return wait_on_set(backend, ready, capacity, timeout);
+  if (!ring || (timeout && !ring->connections))
+    return wait_on_set(backend, ready, capacity, timeout);
 
   if (timeout)
     wait_on_ring(backend, timeout);
@@ -216,4 +218,5 @@ static int wait_for_events(backend *backend, ready_event *ready, int capacity, r
   return count + wait_on_set(backend, ready + count, capacity - count, 0);
 }
 
-const backend_ops uring_backend = {RONDO_BACKEND_URING, set_events, recheck, wait_for_events, release};
+const backend_ops uring_backend = {RONDO_BACKEND_URING, set_events, recheck, wait_for_events,
+                                   release};

@@ -1,4 +1,5 @@
-/* List nodes that any thread pushes without a lock, and that are taken all at once, oldest first. */
+/* List nodes that any thread pushes without a lock, and that are taken all at once, oldest first.
+ */
 #ifndef BASE_ATOMIC_STACK_H
 #define BASE_ATOMIC_STACK_H
 

@@ -12,7 +12,8 @@ typedef struct list {
 } list;
 
 /* The body must not remove `node`. */
-#define LIST_EACH(node, head) for (list * (node) = (head)->next; (node) != (head); (node) = (node)->next)
+#define LIST_EACH(node, head) \
+  for (list * (node) = (head)->next; (node) != (head); (node) = (node)->next)
 
 static inline void list_init(list *head) { head->next = head->prev = head; }
 

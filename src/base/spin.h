@@ -9,7 +9,8 @@
 /* One thread's history. Zeroed, it is ready for use. */
 typedef struct spinner {
   unsigned short_waits;
-  uint64_t resume_at, pause; /* after other work took the CPU: when to try again, and how long that is */
+  uint64_t resume_at,
+      pause; /* after other work took the CPU: when to try again, and how long that is */
 } spinner;
 
 /* If history says that it pays, spins until `arrived` is true, but no longer than `limit`

@@ -60,7 +60,7 @@ uint64_t wheel_next(const timer_wheel *wheel) {
   if (first.level == 0) return first.start;
   uint64_t earliest = WHEEL_EMPTY;
   unsigned scanned = 0;
-  LIST_EACH(node, &wheel->slots[first.level * WHEEL_SLOTS + first.digit]) {
+  LIST_EACH (node, &wheel->slots[first.level * WHEEL_SLOTS + first.digit]) {
     if (++scanned > SCAN_LIMIT) return first.start;
     uint64_t notch = ((wheel_entry *)node)->notch;
     if (notch < earliest) earliest = notch;

@@ -3,8 +3,8 @@
  *
  * Time is counted in notches, read as digits of six bits. An entry lies on the level of the highest
  * digit in which it differs from `now`, in the slot of that digit. When `now` enters a slot, its
- * entries move down. So entries with the same notch always share one list, and ties keep their order
- * without any sorting. */
+ * entries move down. So entries with the same notch always share one list, and ties keep their
+ * order without any sorting. */
 #ifndef BASE_TIMER_WHEEL_H
 #define BASE_TIMER_WHEEL_H
 

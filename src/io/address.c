@@ -1,9 +1,9 @@
+#include <arpa/inet.h>
 #include <errno.h>
 #include <net/if.h>
 #include <netdb.h>
 #include <rondo/address.h>
 #include <rondo/handle.h>
-#include <arpa/inet.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,7 +25,8 @@ int rondo_address_parse(rondo_address *address, const char *host, int port) {
   char digits[INET6_ADDRSTRLEN] = {0};
   size_t length = strcspn(host, "%");
   if (length >= sizeof digits) return -EINVAL;
-  if (inet_pton(AF_INET6, memcpy(digits, host, length), &address->v6.sin6_addr) != 1) return -EINVAL;
+  if (inet_pton(AF_INET6, memcpy(digits, host, length), &address->v6.sin6_addr) != 1)
+    return -EINVAL;
   address->v6.sin6_family = AF_INET6;
   address->v6.sin6_port = htons((uint16_t)port);
   return host[length] ? parse_zone(host + length + 1, &address->v6.sin6_scope_id) : 0;
@@ -42,7 +43,8 @@ int rondo_address_host(const rondo_address *address, char *text, size_t size) {
   socklen_t length = rondo_address_length(address);
   if (!length || !text) return -EINVAL;
   socklen_t room = size < RONDO_HOST_SIZE ? (socklen_t)size : RONDO_HOST_SIZE;
-  return room && !getnameinfo(&address->any, length, text, room, NULL, 0, NI_NUMERICHOST) ? 0 : -ENOSPC;
+  return room && !getnameinfo(&address->any, length, text, room, NULL, 0, NI_NUMERICHOST) ? 0
+                                                                                          : -ENOSPC;
 }
 
 int rondo_address_port(const rondo_address *address) {
@@ -54,7 +56,8 @@ static int address_of(const rondo_handle *handle, rondo_address *address, bool p
   int fd = address ? rondo_handle_fd(handle) : -EINVAL;
   if (fd < 0) return fd;
   socklen_t length = sizeof *address;
-  if ((peer ? getpeername(fd, &address->any, &length) : getsockname(fd, &address->any, &length)) < 0)
+  if ((peer ? getpeername(fd, &address->any, &length) : getsockname(fd, &address->any, &length)) <
+      0)
     return -errno;
   return rondo_address_length(address) ? 0 : -EAFNOSUPPORT;
 }

@@ -46,10 +46,12 @@ static void set_up(const rondo_loop *loop) {
     const char *size = getenv("UV_THREADPOOL_SIZE");
     unsigned long threads = size ? (unsigned long)strtol(size, NULL, 10) : THREADS_PER_LANE;
     threads = threads < 1 ? 1 : threads > MAX_SHARED_THREADS ? MAX_SHARED_THREADS : threads;
-    const char *name = loop && loop->flags & RONDO_LOOP_LIBUV_RULES ? "libuv-worker" : "rondo-worker";
+    const char *name =
+        loop && loop->flags & RONDO_LOOP_LIBUV_RULES ? "libuv-worker" : "rondo-worker";
     pool.shared = size != NULL;
     for (int i = 0; i < POOL_LANES; i++)
-      lane_init(&pool.lanes[i], (unsigned)threads, (unsigned)(size ? (threads + 1) / 2 : threads), name);
+      lane_init(&pool.lanes[i], (unsigned)threads, (unsigned)(size ? (threads + 1) / 2 : threads),
+                name);
     if (!follows_forks) follows_forks = pthread_atfork(lock_all, unlock_all, abandon_all) == 0;
     atomic_store_explicit(&pool.ready, true, memory_order_release);
   }
@@ -73,8 +75,12 @@ static void accept_job(rondo_loop *loop, job_lane lane) {
 int job_start(rondo_loop *loop, rondo_job *job, job_lane lane, rondo_kind kind, rondo_fn work,
               rondo_status_fn done) {
   need_pool(loop);
-  *job = (rondo_job){.loop = loop, .work = work, .done = done, .from = origin_here(loop, kind),
-                     .lane = (uint8_t)lane, .kind = (uint8_t)kind};
+  *job = (rondo_job){.loop = loop,
+                     .work = work,
+                     .done = done,
+                     .from = origin_here(loop, kind),
+                     .lane = (uint8_t)lane,
+                     .kind = (uint8_t)kind};
   int error = lane_submit(lane_for(lane), job);
   if (error) return error;
   accept_job(loop, lane);
@@ -82,7 +88,8 @@ int job_start(rondo_loop *loop, rondo_job *job, job_lane lane, rondo_kind kind, 
   return 0;
 }
 
-/* A job that ran at once would overtake those in the pool that it must, or usually would, follow. */
+/* A job that ran at once would overtake those in the pool that it must, or usually would, follow.
+ */
 bool job_may_run_inline(rondo_loop *loop) {
   const size_t *owed = loop->results.owed;
   if (loop->flags & RONDO_LOOP_NO_INLINE_FILES) return false;
@@ -92,8 +99,11 @@ bool job_may_run_inline(rondo_loop *loop) {
 }
 
 void job_finish_inline(rondo_loop *loop, rondo_job *job, rondo_kind kind, rondo_status_fn done) {
-  *job = (rondo_job){.loop = loop, .done = done, .from = origin_here(loop, kind),
-                     .lane = LANE_INLINE, .kind = (uint8_t)kind};
+  *job = (rondo_job){.loop = loop,
+                     .done = done,
+                     .from = origin_here(loop, kind),
+                     .lane = LANE_INLINE,
+                     .kind = (uint8_t)kind};
   list_append(&loop->results.fresh, &job->link);
   accept_job(loop, LANE_INLINE);
   loop->metrics.jobs_inline++;

@@ -6,8 +6,8 @@
 
 #include "loop/result.h"
 
-/* Runs `work` in the pool and then `done` in poll, both with the job as their context. `done` gets 0
- * or -ECANCELED. The job counts as an operation meanwhile. -EAGAIN if no thread can be had. */
+/* Runs `work` in the pool and then `done` in poll, both with the job as their context. `done` gets
+ * 0 or -ECANCELED. The job counts as an operation meanwhile. -EAGAIN if no thread can be had. */
 int job_start(rondo_loop *loop, rondo_job *job, job_lane lane, rondo_kind kind, rondo_fn work,
               rondo_status_fn done);
 

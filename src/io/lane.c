@@ -48,8 +48,8 @@ void lane_init(lane *lane, unsigned threads, unsigned lookup_limit, const char *
 /* Call after each change to the counts. A submitter pushes and then reads `attended`; we write that
  * and then look at `incoming`, so one of the two sees the other. */
 static bool publish(lane *lane) {
-  bool attended = lane->searching || (lane->standby && lane->awake) ||
-                  (lane->awake == lane->thread_limit);
+  bool attended =
+      lane->searching || (lane->standby && lane->awake) || (lane->awake == lane->thread_limit);
   if (atomic_load_explicit(&lane->attended, memory_order_relaxed) != attended)
     atomic_store(&lane->attended, attended);
   return attended;
@@ -270,7 +270,7 @@ int lane_cancel(lane *lane, rondo_job *job) {
 
 /* A job that calls exit cannot be waited for. */
 static bool exit_must_wait(lane *lane) {
-  LIST_EACH(node, &lane->workers) {
+  LIST_EACH (node, &lane->workers) {
     worker *other = CONTAINER_OF(node, worker, link);
     if (other->job && (other->job_lane == LANE_CPU || other->job_lane == LANE_FILE_WRITE) &&
         !pthread_equal(other->thread, pthread_self()))

@@ -12,8 +12,9 @@ enum { KNOWN_FLAGS = (RONDO_STREAM_SIGPIPE << 1) - 1 };
 
 static int start_commons(rondo_loop *loop, void *state) {
   (void)loop;
-  *(stream_commons *)state = (stream_commons){
-      .steps.size = sizeof(stream_step), .writes.size = (uint32_t)stream_write_size(), .spare_fd = -1};
+  *(stream_commons *)state = (stream_commons){.steps.size = sizeof(stream_step),
+                                              .writes.size = (uint32_t)stream_write_size(),
+                                              .spare_fd = -1};
   return 0;
 }
 
@@ -26,11 +27,14 @@ static void stop_commons(rondo_loop *loop, void *state) {
   if (commons->spare_fd >= 0) close(commons->spare_fd);
 }
 
-static const service_type commons_service = {
-    .slot = SERVICE_STREAMS, .size = sizeof(stream_commons), .start = start_commons, .stop = stop_commons};
+static const service_type commons_service = {.slot = SERVICE_STREAMS,
+                                             .size = sizeof(stream_commons),
+                                             .start = start_commons,
+                                             .stop = stop_commons};
 
 int stream_update(stream *stream) {
-  bool input = stream->listening ? !stream->listener.paused && !stream->listener.rest : stream->reading;
+  bool input =
+      stream->listening ? !stream->listener.paused && !stream->listener.rest : stream->reading;
   bool output = stream->unwritten || (stream->connect && !stream->connect->error);
   handle_set_active(&stream->handle, stream->reading || stream->listening);
   if (stream->watcher.fd < 0) return 0;
@@ -96,7 +100,8 @@ static void on_ready(rondo_loop *loop, watcher *watcher, unsigned events) {
     finish_connect(ready);
   } else {
     if (events & (RONDO_READABLE | RONDO_ERROR | RONDO_HANG_UP)) stream_read(ready, events);
-    if (events & (RONDO_WRITABLE | RONDO_ERROR | RONDO_HANG_UP) && !ready->handle.is_closed) flush(ready);
+    if (events & (RONDO_WRITABLE | RONDO_ERROR | RONDO_HANG_UP) && !ready->handle.is_closed)
+      flush(ready);
   }
 }
 
@@ -114,7 +119,8 @@ static void stop(rondo_handle *handle) {
   watcher_detach(handle->loop, &closing->watcher);
   task_cancel(&closing->pending);
   if (closing->listening) rondo_cancel(handle->loop, closing->listener.rest);
-  if (closing->watcher.fd >= 0 && !(closing->flags & RONDO_STREAM_BORROWED)) close(closing->watcher.fd);
+  if (closing->watcher.fd >= 0 && !(closing->flags & RONDO_STREAM_BORROWED))
+    close(closing->watcher.fd);
   closing->watcher.fd = -1;
   closing->reading = closing->listening = false;
   closing->flags &= (uint8_t) ~(RONDO_STREAM_READABLE | RONDO_STREAM_WRITABLE);
@@ -137,7 +143,8 @@ int rondo_stream_create(rondo_loop *loop, rondo_handle **out, rondo_kind kind) {
       {RONDO_KIND_PIPE, sizeof(stream), stop, finish, stream_fd},
       {RONDO_KIND_TERMINAL, sizeof(stream), stop, finish, stream_fd},
   };
-  int error = out && kind >= RONDO_KIND_TCP && kind <= RONDO_KIND_TERMINAL ? loop_check(loop) : -EINVAL;
+  int error =
+      out && kind >= RONDO_KIND_TCP && kind <= RONDO_KIND_TERMINAL ? loop_check(loop) : -EINVAL;
   if (!error) error = service_start(loop, &commons_service);
   if (error) return error;
   stream *stream = handle_create(loop, &types[kind - RONDO_KIND_TCP]);
@@ -184,13 +191,15 @@ int rondo_stream_connect(rondo_handle *handle, const struct sockaddr *address, s
   if (!error) error = begin_connect(handle, done, context);
   if (error) return error;
   int result = 0;
-  while (address && (result = connect(connecting->watcher.fd, address, length)) < 0 && errno == EINTR)
+  while (address && (result = connect(connecting->watcher.fd, address, length)) < 0 &&
+         errno == EINTR)
     continue;
   if (result < 0 && errno != EINPROGRESS) refuse_connect(connecting, -errno);
   return stream_update(connecting);
 }
 
-int rondo_stream_fail_connect(rondo_handle *handle, int reason, rondo_status_fn done, void *context) {
+int rondo_stream_fail_connect(rondo_handle *handle, int reason, rondo_status_fn done,
+                              void *context) {
   int error = reason < 0 ? stream_check(handle) : -EINVAL;
   if (!error) error = begin_connect(handle, done, context);
   if (!error) refuse_connect((stream *)handle, reason);

@@ -27,9 +27,9 @@ typedef struct stream_listener {
     rondo_connection_fn with_handle;
   };
   void *context;
-  rondo_id rest;           /* the timer that ends a rest after a failure, or 0 */
-  uint32_t last_turn;      /* in which it was last ready */
-  uint8_t busy_turns;      /* how many in a row that makes */
+  rondo_id rest;            /* the timer that ends a rest after a failure, or 0 */
+  uint32_t last_turn;       /* in which it was last ready */
+  uint8_t busy_turns;       /* how many in a row that makes */
   uint8_t connection_flags; /* the rondo_stream_flags of a new handle; 0 to give descriptors */
   bool paused;
 } stream_listener;
@@ -63,7 +63,8 @@ static inline stream_commons *commons_of(const stream *stream) {
 }
 
 static inline bool is_stream(const rondo_handle *handle) {
-  return handle && handle->type->kind >= RONDO_KIND_TCP && handle->type->kind <= RONDO_KIND_TERMINAL;
+  return handle && handle->type->kind >= RONDO_KIND_TCP &&
+         handle->type->kind <= RONDO_KIND_TERMINAL;
 }
 
 static inline int stream_check(const rondo_handle *handle) {

@@ -8,7 +8,7 @@
 
 enum {
   BUFFER_SIZE = 64 * 1024,
-  READS_PER_TURN = 32, /* so that a fast peer does not starve the others */
+  READS_PER_TURN = 32,   /* so that a fast peer does not starve the others */
   FDS_PER_MESSAGE = 253, /* the kernel's limit */
 };
 
@@ -32,8 +32,10 @@ static int keep_fds(stream *stream, const unsigned char *data, size_t count) {
 
 static ssize_t read_with_fds(stream *stream, struct iovec buffer) {
   alignas(struct cmsghdr) char control[CMSG_SPACE(FDS_PER_MESSAGE * sizeof(int))];
-  struct msghdr message = {
-      .msg_iov = &buffer, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
+  struct msghdr message = {.msg_iov = &buffer,
+                           .msg_iovlen = 1,
+                           .msg_control = control,
+                           .msg_controllen = sizeof control};
   ssize_t size = recvmsg(stream->watcher.fd, &message, MSG_CMSG_CLOEXEC);
   if (size < 0) return -errno;
   for (struct cmsghdr *part = CMSG_FIRSTHDR(&message); part; part = CMSG_NXTHDR(&message, part)) {
@@ -73,7 +75,8 @@ static void deliver(stream *stream, const char *data, ssize_t size) {
     if (!handle->is_closed) stream_update(stream);
   }
   if (reader.supply || size != -EAGAIN)
-    DISPATCH(handle->loop, handle->type->kind, handle->from, reader.fn, reader.context, handle, data, size);
+    DISPATCH(handle->loop, handle->type->kind, handle->from, reader.fn, reader.context, handle,
+             data, size);
 }
 
 /* Gives whether the kernel may have more. */
@@ -82,7 +85,8 @@ static bool read_and_deliver(stream *stream, bool hung_up) {
                             ? stream->reader.supply(stream->reader.context)
                             : (struct iovec){commons_of(stream)->buffer, BUFFER_SIZE};
   ssize_t size = -ENOBUFS;
-  if (buffer.iov_base && buffer.iov_len) size = stream->reading ? read_once(stream, buffer) : -EAGAIN;
+  if (buffer.iov_base && buffer.iov_len)
+    size = stream->reading ? read_once(stream, buffer) : -EAGAIN;
   if (hung_up && (size == -EAGAIN || size == -EIO) && stream->reading) size = 0;
   bool drained = stream->reading && size != -ENOBUFS && size < (ssize_t)buffer.iov_len;
   if (stream->handle.type->kind == RONDO_KIND_TCP && !stream->not_socket && drained)

@@ -38,7 +38,8 @@ size_t rondo_write_op_size(void) { return sizeof(rondo_write_op); }
 
 static ssize_t send_pieces(const stream *stream, const struct iovec *pieces, size_t count, int fd) {
   int flags = stream->flags & RONDO_STREAM_SIGPIPE ? 0 : MSG_NOSIGNAL;
-  if (count == 1 && fd < 0) return send(stream->watcher.fd, pieces->iov_base, pieces->iov_len, flags);
+  if (count == 1 && fd < 0)
+    return send(stream->watcher.fd, pieces->iov_base, pieces->iov_len, flags);
   struct msghdr message = {.msg_iov = (struct iovec *)pieces, .msg_iovlen = count};
   alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof fd)] = {0};
   if (fd >= 0) {
@@ -73,7 +74,8 @@ static size_t bytes_in(const struct iovec *pieces, size_t count) {
 
 static void advance(rondo_write_op *op, size_t size) {
   op->written += size;
-  for (; op->count && op->pieces->iov_len <= size; op->pieces++, op->count--) size -= op->pieces->iov_len;
+  for (; op->count && op->pieces->iov_len <= size; op->pieces++, op->count--)
+    size -= op->pieces->iov_len;
   if (!size) return;
   op->pieces->iov_base = (char *)op->pieces->iov_base + size;
   op->pieces->iov_len -= size;

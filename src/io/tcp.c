@@ -15,7 +15,8 @@ static int set_option(int fd, int level, int name, unsigned value) {
 /* Gives the new stream's descriptor. */
 static int open_socket(rondo_loop *loop, rondo_handle **stream, const rondo_address *address,
                        unsigned flags) {
-  int error = rondo_address_length(address) ? rondo_stream_create(loop, stream, RONDO_KIND_TCP) : -EINVAL;
+  int error =
+      rondo_address_length(address) ? rondo_stream_create(loop, stream, RONDO_KIND_TCP) : -EINVAL;
   if (error) return error;
   int fd = socket(address->any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
   if (fd < 0) {

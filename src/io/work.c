@@ -50,7 +50,8 @@ rondo_id rondo_queue_work(rondo_loop *loop, rondo_fn run, rondo_status_fn done, 
   work->done = done;
   work->context = context;
   rondo_id id = work->id = ticket_issue(loop, cancel_work, work);
-  error = id < 0 ? (int)id : job_start(loop, &work->job, LANE_CPU, RONDO_KIND_WORK, run_work, finish_work);
+  error = id < 0 ? (int)id
+                 : job_start(loop, &work->job, LANE_CPU, RONDO_KIND_WORK, run_work, finish_work);
   if (error) release(loop, work);
   return error ? error : id;
 }

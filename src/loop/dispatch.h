@@ -18,21 +18,21 @@ static inline void callback_begin(rondo_loop *loop, rondo_kind kind, origin from
 static inline void callback_end(rondo_loop *loop) { (void)loop; }
 
 /* Runs a callback from within a checkpoint. */
-#define DISPATCH_QUEUED(loop, kind, from, fn, ...)           \
-  do {                                                       \
-    rondo_loop *const called_on = (loop);                    \
+#define DISPATCH_QUEUED(loop, kind, from, fn, ...)              \
+  do {                                                          \
+    rondo_loop *const called_on = (loop);                       \
     callback_begin(called_on, kind, from, (callback_code)(fn)); \
-    (fn)(__VA_ARGS__);                                       \
-    callback_end(called_on);                                 \
+    (fn)(__VA_ARGS__);                                          \
+    callback_end(called_on);                                    \
   } while (0)
 
 /* Runs a callback of the current phase, and then the checkpoint. The callback may free whatever the
  * arguments came from. */
-#define DISPATCH(loop, kind, from, fn, ...)                     \
-  do {                                                          \
-    rondo_loop *const dispatcher = (loop);                      \
-    dispatcher->metrics.callbacks[dispatcher->phase]++;         \
-    DISPATCH_QUEUED(dispatcher, kind, from, fn, __VA_ARGS__);   \
+#define DISPATCH(loop, kind, from, fn, ...)                                \
+  do {                                                                     \
+    rondo_loop *const dispatcher = (loop);                                 \
+    dispatcher->metrics.callbacks[dispatcher->phase]++;                    \
+    DISPATCH_QUEUED(dispatcher, kind, from, fn, __VA_ARGS__);              \
     if (dispatcher->checkpoint.due) checkpoint_after_callback(dispatcher); \
   } while (0)
 

@@ -28,6 +28,7 @@ int rondo_loop_fd(rondo_loop *loop) {
 }
 
 rondo_time rondo_loop_timeout(rondo_loop *loop) {
-  if (!loop || !list_empty(&loop->poller.changed) || checkpoint_has_calls(&loop->checkpoint)) return 0;
+  if (!loop || !list_empty(&loop->poller.changed) || checkpoint_has_calls(&loop->checkpoint))
+    return 0;
   return poll_timeout(loop);
 }

@@ -17,9 +17,9 @@ enum inbox_bits {
 /* On a cache line of its own, since other threads write to it. */
 typedef struct inbox {
   alignas(64) atomic_uint bits;
-  int fd;                    /* an eventfd that the back end watches */
-  atomic_stack results;   /* see loop/result.h */
-  atomic_uint visitors;      /* threads that are posting; the loop outlives them */
+  int fd;               /* an eventfd that the back end watches */
+  atomic_stack results; /* see loop/result.h */
+  atomic_uint visitors; /* threads that are posting; the loop outlives them */
 } inbox;
 
 int inbox_open(inbox *inbox);

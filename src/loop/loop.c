@@ -23,7 +23,8 @@ static rondo_loop *allocate(unsigned flags) {
   if (!loop) return NULL;
   memset(loop, 0, offsetof(rondo_loop, timers));
   const char *inline_files = secure_getenv("RONDO_INLINE_FILES");
-  loop->flags = flags | (inline_files && !strcmp(inline_files, "0") ? RONDO_LOOP_NO_INLINE_FILES : 0);
+  loop->flags =
+      flags | (inline_files && !strcmp(inline_files, "0") ? RONDO_LOOP_NO_INLINE_FILES : 0);
   fork_count_start();
   loop->forks = fork_count;
   list *lists[] = {&loop->pending, &loop->closing, &loop->idle,    &loop->prepare,
@@ -102,7 +103,9 @@ int loop_check_failed(rondo_loop *loop) {
   return 0;
 }
 
-rondo_phase rondo_loop_phase(const rondo_loop *loop) { return loop ? loop->phase : RONDO_PHASE_NONE; }
+rondo_phase rondo_loop_phase(const rondo_loop *loop) {
+  return loop ? loop->phase : RONDO_PHASE_NONE;
+}
 
 rondo_backend rondo_loop_backend(const rondo_loop *loop) {
   if (!loop) return RONDO_BACKEND_AUTO;

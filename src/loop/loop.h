@@ -21,11 +21,11 @@ struct rondo_loop {
   unsigned flags;
   rondo_phase phase;
   atomic_bool stopped;
-  rondo_time now; /* see loop/clock.h: read it with rondo_now */
+  rondo_time now;    /* see loop/clock.h: read it with rondo_now */
   size_t referenced; /* handles, timers and immediates that keep the loop alive */
   size_t operations; /* accepted, and still owed their callback */
 
-  list pending, closing; /* tasks */
+  list pending, closing;     /* tasks */
   list idle, prepare, check; /* hooks */
   list wakeups;
   list handles;

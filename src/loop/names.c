@@ -1,6 +1,7 @@
 #include <rondo/types.h>
 
-#define NAME(names, value) ((unsigned)(value) < sizeof(names) / sizeof(names)[0] ? (names)[value] : "unknown")
+#define NAME(names, value) \
+  ((unsigned)(value) < sizeof(names) / sizeof(names)[0] ? (names)[value] : "unknown")
 
 const char *rondo_phase_name(rondo_phase phase) {
   static const char *const names[] = {

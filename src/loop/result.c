@@ -10,7 +10,8 @@ void results_init(results *results) {
   list_init(&results->held);
 }
 
-/* Only the thread that finds the stack empty tells the loop, so only that one counts as a visitor. */
+/* Only the thread that finds the stack empty tells the loop, so only that one counts as a visitor.
+ */
 rondo_loop *result_push(rondo_job *job) {
   rondo_loop *loop = job->loop;
   inbox *inbox = &loop->inbox;

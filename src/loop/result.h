@@ -31,10 +31,10 @@ struct rondo_job {
 };
 
 typedef struct results {
-  list ready;           /* to run in this poll, oldest first */
-  list fresh;           /* of jobs that ran on the loop's thread since the last poll */
-  list held;            /* the same, from before the last poll */
-  size_t owed[LANES];   /* jobs whose callback has not run yet */
+  list ready;         /* to run in this poll, oldest first */
+  list fresh;         /* of jobs that ran on the loop's thread since the last poll */
+  list held;          /* the same, from before the last poll */
+  size_t owed[LANES]; /* jobs whose callback has not run yet */
 } results;
 
 void results_init(results *results);
@@ -47,7 +47,8 @@ void result_announce(rondo_loop *loop);
 
 /* Whether poll has results to run without any news in the inbox. */
 static inline bool results_waiting(const results *results) {
-  return !list_empty(&results->ready) || !list_empty(&results->fresh) || !list_empty(&results->held);
+  return !list_empty(&results->ready) || !list_empty(&results->fresh) ||
+         !list_empty(&results->held);
 }
 
 /* Moves the results that this poll is to run to `ready`. `posted` says that the inbox has some, and

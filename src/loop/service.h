@@ -21,7 +21,7 @@ typedef enum service_slot {
 typedef struct service_type {
   service_slot slot;
   size_t size;
-  int (*start)(rondo_loop *loop, void *state); /* on zeroed state; cleans up if it fails */
+  int (*start)(rondo_loop *loop, void *state);  /* on zeroed state; cleans up if it fails */
   int (*revive)(rondo_loop *loop, void *state); /* in the child of a fork */
   void (*stop)(rondo_loop *loop, void *state);  /* after the loop's handles were stopped */
 } service_type;

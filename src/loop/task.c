@@ -6,7 +6,9 @@ void task_defer(rondo_loop *loop, task *task) {
   if (!list_linked(&task->link)) list_append(&loop->pending, &task->link);
 }
 
-void task_defer_to_close(rondo_loop *loop, task *task) { list_prepend(&loop->closing, &task->link); }
+void task_defer_to_close(rondo_loop *loop, task *task) {
+  list_prepend(&loop->closing, &task->link);
+}
 
 void tasks_run(rondo_loop *loop, list *queue) {
   list batch;

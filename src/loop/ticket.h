@@ -9,7 +9,8 @@ typedef enum id_space { ID_TIMER, ID_OPERATION } id_space;
 enum { ID_INDEX_BITS = 28, ID_GENERATION_SHIFT = 31 };
 
 static inline rondo_id id_make(id_space space, uint32_t index, uint32_t generation) {
-  return (rondo_id)generation << ID_GENERATION_SHIFT | (rondo_id)(space + 1) << ID_INDEX_BITS | index;
+  return (rondo_id)generation << ID_GENERATION_SHIFT | (rondo_id)(space + 1) << ID_INDEX_BITS |
+         index;
 }
 
 static inline bool id_is_in(rondo_id id, id_space space) {

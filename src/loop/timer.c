@@ -42,7 +42,8 @@ rondo_id record_id(const rondo_timer *record) {
 }
 
 rondo_timer *record_find(rondo_loop *loop, rondo_id id) {
-  rondo_timer *record = id_is_in(id, ID_TIMER) ? slab_at(&loop->timers.records, id_index(id)) : NULL;
+  rondo_timer *record =
+      id_is_in(id, ID_TIMER) ? slab_at(&loop->timers.records, id_index(id)) : NULL;
   return record && record->generation == id_generation(id) && record->fn ? record : NULL;
 }
 
@@ -91,7 +92,8 @@ static void start(rondo_loop *loop, rondo_timer *timer, rondo_time deadline) {
 /* Reads the clock anew: counting from the loop's last reading could make the timer early. */
 static void start_after(rondo_loop *loop, rondo_timer *timer, rondo_time delay) {
   rondo_time deadline;
-  start(loop, timer, __builtin_add_overflow(rondo_clock(), delay, &deadline) ? RONDO_NEVER : deadline);
+  start(loop, timer,
+        __builtin_add_overflow(rondo_clock(), delay, &deadline) ? RONDO_NEVER : deadline);
 }
 
 static void fire(rondo_loop *loop, rondo_timer *timer) {

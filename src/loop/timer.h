@@ -41,7 +41,8 @@ void timers_destroy(timers *timers);
 
 void timers_run(rondo_loop *loop);
 
-/* When the next timer is due, or RONDO_NEVER. It may be too early; timers_settle then mends that. */
+/* When the next timer is due, or RONDO_NEVER. It may be too early; timers_settle then mends that.
+ */
 rondo_time timers_next(const timers *timers);
 void timers_settle(timers *timers, rondo_time now);
 

@@ -45,7 +45,8 @@ static void run_poll(rondo_loop *loop, bool may_wait) {
   loop->metrics.turns++;
   poll_run(loop, may_wait);
   end_phase(loop);
-  for (int pass = 0; pass < PENDING_PASSES && !list_empty(&loop->pending); pass++) run_pending(loop);
+  for (int pass = 0; pass < PENDING_PASSES && !list_empty(&loop->pending); pass++)
+    run_pending(loop);
 }
 
 static void run_check(rondo_loop *loop) {

@@ -54,5 +54,5 @@ void wakeups_run(rondo_loop *loop) {
 }
 
 void wakeups_revive(rondo_loop *loop) {
-  LIST_EACH(node, &loop->wakeups) atomic_store(&CONTAINER_OF(node, wakeup, link)->sent, false);
+  LIST_EACH (node, &loop->wakeups) atomic_store(&CONTAINER_OF(node, wakeup, link)->sent, false);
 }

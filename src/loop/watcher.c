@@ -68,8 +68,9 @@ void watchers_renew(rondo_loop *loop) {
     if (backend->interests[fd].owner) mark_changed(loop, backend->interests[fd].owner);
 }
 
-/* A descriptor that cannot be polled, such as a regular file's, is always ready. One that the kernel
- * has no room for is treated alike, and tried again in each turn; one that is closed has failed. */
+/* A descriptor that cannot be polled, such as a regular file's, is always ready. One that the
+ * kernel has no room for is treated alike, and tried again in each turn; one that is closed has
+ * failed. */
 static void report_refused(rondo_loop *loop, watcher *watcher, int error) {
   poller *poller = &loop->poller;
   mark_changed(loop, watcher);

@@ -34,7 +34,8 @@ int watcher_set(rondo_loop *loop, watcher *watcher, unsigned events);
 /* Attaches the watcher now, so that watcher_set will not fail. */
 int watcher_attach(rondo_loop *loop, watcher *watcher);
 
-/* Stops at once, and drops events that were already found. Call it before closing the descriptor. */
+/* Stops at once, and drops events that were already found. Call it before closing the descriptor.
+ */
 void watcher_detach(rondo_loop *loop, watcher *watcher);
 
 /* For a TCP connection, after each event: whether its owner has read all there was. A back end can
