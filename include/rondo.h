@@ -20,6 +20,7 @@
 #include <rondo/handle.h>
 #include <rondo/hook.h>
 #include <rondo/loop.h>
+#include <rondo/promise.h>
 #include <rondo/stream.h>
 #include <rondo/tcp.h>
 #include <rondo/tick.h>

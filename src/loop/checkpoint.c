@@ -38,7 +38,12 @@ static void queue_push(rondo_loop *loop, call_queue *queue, queued_call call) {
 static void queue_drain(rondo_loop *loop, call_queue *queue, rondo_kind kind) {
   while (!queue_empty(queue)) {
     queued_call call = *queue_at(queue, queue->head++);
-    DISPATCH_QUEUED(loop, kind, call.from, call.fn, call.context);
+    if (kind == RONDO_KIND_MICROTASK && call.is_step) {
+      queue->reserved++;
+      call.fn(call.context);
+    } else {
+      DISPATCH_QUEUED(loop, kind, call.from, call.fn, call.context);
+    }
   }
 }
 
@@ -84,9 +89,9 @@ int microtask_reserve(rondo_loop *loop) {
 
 void microtask_unreserve(rondo_loop *loop) { loop->checkpoint.microtasks.reserved--; }
 
-void microtask_queue_reserved(rondo_loop *loop, rondo_fn fn, void *context, origin from) {
+void microtask_queue_step(rondo_loop *loop, rondo_fn step, void *context) {
   microtask_unreserve(loop);
-  queue_push(loop, &loop->checkpoint.microtasks, (queued_call){fn, context, from});
+  queue_push(loop, &loop->checkpoint.microtasks, (queued_call){step, context, 0, true});
 }
 
 static int queue_call(rondo_loop *loop, rondo_kind kind, rondo_fn fn, void *context) {
@@ -95,7 +100,7 @@ static int queue_call(rondo_loop *loop, rondo_kind kind, rondo_fn fn, void *cont
   checkpoint *checkpoint = &loop->checkpoint;
   call_queue *queue = kind == RONDO_KIND_TICK ? &checkpoint->ticks : &checkpoint->microtasks;
   error = queue_make_room(queue);
-  if (!error) queue_push(loop, queue, (queued_call){fn, context, origin_here(loop, kind)});
+  if (!error) queue_push(loop, queue, (queued_call){fn, context, origin_here(loop, kind), false});
   return error;
 }
 

@@ -10,6 +10,7 @@ typedef struct queued_call {
   rondo_fn fn;
   void *context;
   origin from;
+  bool is_step;
 } queued_call;
 
 /* A ring whose capacity is a power of two. */
@@ -37,10 +38,11 @@ void checkpoint_destroy(checkpoint *checkpoint);
 /* Has `fn` called once, when both queues are next empty. The checkpoint goes on after it. */
 void checkpoint_when_drained(rondo_loop *loop, void (*fn)(rondo_loop *loop));
 
-/* For a microtask that must not fail when its time comes: reserve its place early, and then either
- * queue it or give the place back. */
+/* A step is a microtask of the library's own, which must not fail when its time comes. It is not
+ * dispatched, so that it can dispatch the user's function itself. It takes a place that was
+ * reserved early; once it runs the place is reserved again, until it is given back. */
 int microtask_reserve(rondo_loop *loop);
 void microtask_unreserve(rondo_loop *loop);
-void microtask_queue_reserved(rondo_loop *loop, rondo_fn fn, void *context, origin from);
+void microtask_queue_step(rondo_loop *loop, rondo_fn step, void *context);
 
 #endif

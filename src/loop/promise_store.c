@@ -1,0 +1,130 @@
+/* How promises are made and freed. */
+#include "loop/promise.h"
+
+static void destroy_payload(rondo_promise *promise) {
+  promise_drop_context(promise);
+  if (promise->destroy_value) promise->destroy_value(promise->outcome.value);
+}
+
+static int start_store(rondo_loop *loop, void *state) {
+  promise_store *store = state;
+  store->loop = loop;
+  store->promises.size = sizeof(rondo_promise);
+  return 0;
+}
+
+/* Goes by the slab and not by references, so that cycles are freed too. */
+static void stop_store(rondo_loop *loop, void *state) {
+  (void)loop;
+  promise_store *store = state;
+  store->stopping = true;
+  for (uint32_t index = 0; index < store->promises.used; index++) {
+    rondo_promise *promise = slab_at(&store->promises, index);
+    if (promise->references) destroy_payload(promise);
+  }
+  slab_destroy(&store->promises);
+  slab_destroy(&store->short_lists);
+}
+
+static const service_type store_service = {
+    .slot = SERVICE_PROMISES,
+    .size = sizeof(promise_store),
+    .start = start_store,
+    .stop = stop_store,
+};
+
+int promise_store_of(rondo_loop *loop, promise_store **store) {
+  int error = loop_check(loop);
+  if (!error && !loop->services[SERVICE_PROMISES].state)
+    error = service_start(loop, &store_service);
+  if (error) return error;
+  *store = loop->services[SERVICE_PROMISES].state;
+  return (*store)->stopping ? -EBADF : 0;
+}
+
+rondo_promise *promise_new(promise_store *store, rondo_fn step) {
+  if (microtask_reserve(store->loop) < 0) return NULL;
+  rondo_promise *promise = slab_take(&store->promises);
+  if (!promise) {
+    microtask_unreserve(store->loop);
+    return NULL;
+  }
+  /* Field by field: to clear a struct of this size the compiler picks a slow string instruction. */
+  promise->store = store;
+  promise->waiters = promise->other = NULL;
+  promise->outcome = (outcome){0};
+  promise->destroy_value = promise->destroy_context = NULL;
+  promise->step = step;
+  promise->references = 1;
+  promise->held = 0;
+  promise->decision = DECISION_REFUSED;
+  promise->settled = promise->handled = false;
+  return promise;
+}
+
+static void doom(rondo_promise *promise) {
+  promise->next = promise->store->doomed;
+  promise->store->doomed = promise;
+}
+
+static void unref_later(rondo_promise *promise) {
+  if (promise && --promise->references == 0) doom(promise);
+}
+
+static void free_one(promise_store *store, rondo_promise *promise) {
+  while (promise->waiters) {
+    rondo_promise *waiter = promise->waiters;
+    promise->waiters = waiter->next;
+    promise_drop_context(waiter); /* its reaction can never run now */
+    unref_later(waiter);
+  }
+  destroy_payload(promise);
+  unref_later(promise->outcome.keeper);
+  unref_later(promise->other);
+  if (!promise->settled) microtask_unreserve(store->loop);
+  slab_give(&store->promises, promise);
+}
+
+/* Works off a list, since a chain may be longer than the stack is deep. What a destroy function
+ * releases joins the same list. */
+void promise_free(rondo_promise *promise) {
+  promise_store *store = promise->store;
+  doom(promise);
+  if (store->freeing) return;
+  store->freeing = true;
+  while ((promise = store->doomed)) {
+    store->doomed = promise->next;
+    free_one(store, promise);
+  }
+  store->freeing = false;
+}
+
+int rondo_promise_create(rondo_loop *loop, rondo_promise **promise) {
+  promise_store *store;
+  int error = promise ? promise_store_of(loop, &store) : -EINVAL;
+  if (error) return error;
+  rondo_promise *made = promise_new(store, NULL);
+  if (!made) return -ENOMEM;
+  made->decision = DECISION_APPLIED;
+  made->held = 1;
+  *promise = made;
+  return 0;
+}
+
+int rondo_promise_retain(rondo_promise *promise) {
+  int error = promise_check(promise);
+  if (error) return error;
+  promise->held++;
+  promise->references++;
+  return 0;
+}
+
+int rondo_promise_release(rondo_promise *promise) {
+  if (promise && promise->store->stopping) return 0;
+  int error = promise_check(promise);
+  if (error) return error;
+  if (!promise->held) return -EBADF;
+  promise->held--;
+  promise_unref(promise);
+  return 0;
+}
