@@ -17,10 +17,13 @@
 
 #include <rondo/file.h>
 #include <rondo/file_op.h>
+#include <rondo/file_watch.h>
 #include <rondo/handle.h>
 #include <rondo/hook.h>
+#include <rondo/lookup.h>
 #include <rondo/loop.h>
 #include <rondo/promise.h>
+#include <rondo/random.h>
 #include <rondo/stream.h>
 #include <rondo/tcp.h>
 #include <rondo/tick.h>
