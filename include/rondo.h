@@ -22,12 +22,16 @@
 #include <rondo/hook.h>
 #include <rondo/lookup.h>
 #include <rondo/loop.h>
+#include <rondo/process.h>
 #include <rondo/promise.h>
 #include <rondo/random.h>
+#include <rondo/signal.h>
 #include <rondo/stream.h>
 #include <rondo/tcp.h>
+#include <rondo/terminal.h>
 #include <rondo/tick.h>
 #include <rondo/timer.h>
+#include <rondo/udp.h>
 #include <rondo/wakeup.h>
 #include <rondo/watch.h>
 #include <rondo/work.h>

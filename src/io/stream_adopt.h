@@ -1,0 +1,37 @@
+/* Making a stream around a descriptor that is open already. */
+#ifndef IO_STREAM_ADOPT_H
+#define IO_STREAM_ADOPT_H
+
+#include <fcntl.h>
+#include <rondo/stream.h>
+
+#include "loop/handle.h"
+
+/* READABLE and WRITABLE, as the result of F_GETFL allows them. */
+static inline unsigned stream_flags_for_access(int status_flags) {
+  int access = status_flags & O_ACCMODE;
+  return (access == O_WRONLY ? 0 : RONDO_STREAM_READABLE) |
+         (access == O_RDONLY ? 0 : RONDO_STREAM_WRITABLE);
+}
+
+/* After an error there is no stream, and `fd` is still the caller's. */
+static inline int stream_adopt(rondo_loop *loop, rondo_handle **stream, rondo_kind kind, int fd,
+                               unsigned flags) {
+  rondo_handle *made;
+  int error = rondo_stream_create(loop, &made, kind);
+  if (error) return error;
+  error = rondo_stream_open(made, fd, flags);
+  if (error)
+    handle_discard(made);
+  else
+    *stream = made;
+  return error;
+}
+
+/* Takes back an adopted stream that the user never saw, and closes its descriptor. */
+static inline void stream_abandon(rondo_handle *stream) {
+  stream->type->stop(stream);
+  handle_discard(stream);
+}
+
+#endif
