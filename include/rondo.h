@@ -22,6 +22,7 @@
 #include <rondo/hook.h>
 #include <rondo/lookup.h>
 #include <rondo/loop.h>
+#include <rondo/pipe.h>
 #include <rondo/process.h>
 #include <rondo/promise.h>
 #include <rondo/random.h>

@@ -42,7 +42,6 @@ void uv_close(uv_handle_t *handle, uv_close_cb callback) {
   FLAGS(handle) |= LAYER_CLOSING;
   handle->close_cb = callback;
   if (handle->type == UV_NAMED_PIPE) layer_pipe_closing((uv_pipe_t *)handle);
-  if (handle->type == UV_TTY) layer_tty_closing((uv_tty_t *)handle);
   if (handle->type == UV_UDP) layer_udp_closing((uv_udp_t *)handle);
   if (is_stream(handle)) layer_stream_closing((uv_stream_t *)handle);
   if (handle->type == UV_TIMER)

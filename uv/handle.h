@@ -36,7 +36,6 @@ void layer_handle_replace(void *handle, rondo_handle *counterpart);
 /* uv_close calls these before it closes the counterpart, for what only the layer holds. */
 void layer_stream_closing(uv_stream_t *stream);
 void layer_pipe_closing(uv_pipe_t *pipe);
-void layer_tty_closing(uv_tty_t *tty);
 void layer_udp_closing(uv_udp_t *udp);
 
 #endif

@@ -57,5 +57,3 @@ int uv_tty_reset_mode(void) { return rondo_terminal_restore_all(); }
 int uv_tty_get_winsize(uv_tty_t *tty, int *width, int *height) {
   return rondo_terminal_size(inner(tty), width, height);
 }
-
-void layer_tty_closing(uv_tty_t *tty) { (void)tty; }

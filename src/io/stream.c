@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "io/pipe.h"
+#include "io/terminal.h"
 #include "loop/dispatch.h"
 
 _Static_assert(sizeof(stream) + sizeof(interest) <= 256, "an idle connection stays small");
@@ -118,6 +120,8 @@ static void stop(rondo_handle *handle) {
   stream *closing = (stream *)handle;
   watcher_detach(handle->loop, &closing->watcher);
   task_cancel(&closing->pending);
+  if (handle->type->kind == RONDO_KIND_TERMINAL) terminal_closing(handle);
+  if (handle->type->kind == RONDO_KIND_PIPE) pipe_closing(handle);
   if (closing->listening) rondo_cancel(handle->loop, closing->listener.rest);
   if (closing->watcher.fd >= 0 && !(closing->flags & RONDO_STREAM_BORROWED))
     close(closing->watcher.fd);

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
+#include <rondo/pipe.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -192,6 +193,13 @@ static bool give_up(stream *stream, rondo_write_op *op, int error) {
   return false;
 }
 
+/* For a write that has to wait. The descriptor has gone if the first byte has. */
+static int keep_fd(rondo_write_op *op, int fd) {
+  if (fd < 0 || op->written) return 0;
+  op->fd = fcntl(fd, F_DUPFD_CLOEXEC, 3);
+  return op->fd < 0 ? -errno : 0;
+}
+
 int rondo_write_start(rondo_handle *handle, rondo_write_op *op, struct iovec *pieces, size_t count,
                       int fd, rondo_write_fn done) {
   int error = op && pieces ? write_check(handle, count, fd) : -EINVAL;
@@ -200,8 +208,7 @@ int rondo_write_start(rondo_handle *handle, rondo_write_op *op, struct iovec *pi
   *op = (rondo_write_op){.pieces = pieces, .done = done, .count = (uint32_t)count, .fd = -1};
   bool ended = begin_write(sink, op, fd);
   error = ended ? 0 : stream_attach(sink);
-  if (!ended && !error && fd >= 0 && !op->written && (op->fd = fcntl(fd, F_DUPFD_CLOEXEC, 3)) < 0)
-    error = -errno;
+  if (!ended && !error) error = keep_fd(op, fd);
   if (error && give_up(sink, op, error)) return error;
   enqueue(sink, op, ended || error);
   return 0;
@@ -216,9 +223,9 @@ static int keep_rest(stream *stream, copying_write *write) {
   return 0;
 }
 
-int rondo_write(rondo_handle *handle, const void *data, size_t size, rondo_write_fn done,
-                void *context) {
-  int error = (data || !size) && size <= SSIZE_MAX ? write_check(handle, 1, -1) : -EINVAL;
+static int write_copying(rondo_handle *handle, const void *data, size_t size, int fd,
+                         rondo_write_fn done, void *context) {
+  int error = (data || !size) && size <= SSIZE_MAX ? write_check(handle, 1, fd) : -EINVAL;
   if (error) return error;
   stream *sink = (stream *)handle;
   slab *writes = &commons_of(sink)->writes;
@@ -228,15 +235,28 @@ int rondo_write(rondo_handle *handle, const void *data, size_t size, rondo_write
       .op = {.pieces = &write->piece, .done = done, .count = 1, .fd = -1, .copying = true},
       .piece = {(void *)data, size},
       .context = context};
-  bool ended = begin_write(sink, &write->op, -1);
+  bool ended = begin_write(sink, &write->op, fd);
   error = ended ? 0 : keep_rest(sink, write);
+  if (!ended && !error) error = keep_fd(&write->op, fd);
   bool refused = error && give_up(sink, &write->op, error);
   if (refused || (ended && !done && !write->op.status)) {
+    free(write->copy);
     slab_give(writes, write);
     return error;
   }
   enqueue(sink, &write->op, ended || error);
   return 0;
+}
+
+int rondo_write(rondo_handle *handle, const void *data, size_t size, rondo_write_fn done,
+                void *context) {
+  return write_copying(handle, data, size, -1, done, context);
+}
+
+int rondo_write_with_fd(rondo_handle *handle, const void *data, size_t size, int fd,
+                        rondo_write_fn done, void *context) {
+  if (!size) return -EINVAL;
+  return fcntl(fd, F_GETFD) < 0 ? -EBADF : write_copying(handle, data, size, fd, done, context);
 }
 
 ssize_t rondo_try_write(rondo_handle *handle, const struct iovec *pieces, size_t count, int fd) {

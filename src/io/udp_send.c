@@ -126,18 +126,13 @@ static void enqueue(udp *socket, rondo_send_op *op) {
   socket->unsent_count++;
 }
 
-/* Attaches the watcher, so that nothing can fail once a send is queued. udp_update must follow. */
-static int prepare_to_queue(udp *socket) {
-  return watcher_set(socket->handle.loop, &socket->watcher, socket->watcher.wanted | RONDO_WRITABLE);
-}
-
 size_t rondo_send_op_size(void) { return sizeof(rondo_send_op); }
 
 int rondo_udp_send_start(rondo_handle *socket, rondo_send_op *op, const rondo_message *message,
                          rondo_status_fn done) {
   udp *self = (udp *)socket;
   int error = op && message && is_sendable(message) ? udp_check(socket) : -EINVAL;
-  if (!error) error = prepare_to_queue(self);
+  if (!error) error = watcher_attach(socket->loop, &self->watcher);
   if (error) return error;
   bool is_first = !self->unsent_count && list_empty(&self->sent) && !self->reporting;
   /* The kernel refuses any count above IOV_MAX alike. */
@@ -186,7 +181,7 @@ static void enqueue_copy(udp *socket, copied_send *copy, rondo_status_fn done, v
 static int send_later(udp *socket, const rondo_message *message, rondo_status_fn done,
                       void *context) {
   copied_send *copy = copy_message(message);
-  int error = copy ? prepare_to_queue(socket) : -ENOMEM;
+  int error = copy ? watcher_attach(socket->handle.loop, &socket->watcher) : -ENOMEM;
   if (error) {
     free(copy);
     return error;

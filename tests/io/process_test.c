@@ -176,11 +176,12 @@ static void the_child_starts_with_no_signal_blocked_or_ignored(void **state) {
   sigaddset(&blocked, SIGUSR1);
   pthread_sigmask(SIG_BLOCK, &blocked, NULL);
   signal(SIGPIPE, SIG_IGN);
-  rondo_spawn_options options = {.argv = ARGV("grep", "-cE", "^Sig(Blk|Ign):.*00000$",
-                                              "/proc/self/status")};
+  rondo_spawn_options options = {
+      .argv = ARGV("grep", "-cE", "^Sig(Blk|Ign):.*00000$", "/proc/self/status")};
   assert_string_equal(output_of(*state, options), "2\n");
-  pthread_sigmask(SIG_UNBLOCK, &blocked, &blocked);
-  assert_true(sigismember(&blocked, SIGUSR1));
+  sigset_t afterwards;
+  pthread_sigmask(SIG_UNBLOCK, &blocked, &afterwards);
+  assert_true(sigismember(&afterwards, SIGUSR1));
   assert_ptr_equal(signal(SIGPIPE, SIG_DFL), SIG_IGN);
 }
 
