@@ -45,9 +45,10 @@ struct rondo_promise {
   rondo_fn destroy_context;
   rondo_promise *other; /* a reference that `step` needs */
 
-  origin from;
+  /* The counts lie apart: side by side, the compiler loads both at once, and that stalls. */
   uint32_t references; /* 0 in a free slot */
-  uint32_t held;       /* those of them that are the user's */
+  origin from;
+  uint32_t held; /* the references that are the user's */
   uint8_t decision;
   bool settled, handled;
 };

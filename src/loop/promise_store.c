@@ -87,8 +87,8 @@ static void free_one(promise_store *store, rondo_promise *promise) {
 
 /* Works off a list, since a chain may be longer than the stack is deep. What a destroy function
  * releases joins the same list. */
-void promise_free(rondo_promise *promise) {
-  promise_store *store = promise->store;
+__attribute__((noinline)) static void free_with_dependants(promise_store *store,
+                                                           rondo_promise *promise) {
   doom(promise);
   if (store->freeing) return;
   store->freeing = true;
@@ -97,6 +97,15 @@ void promise_free(rondo_promise *promise) {
     free_one(store, promise);
   }
   store->freeing = false;
+}
+
+void promise_free(rondo_promise *promise) {
+  bool owns_nothing = promise->settled && !promise->destroy_value && !promise->destroy_context &&
+                      !promise->outcome.keeper && !promise->other;
+  if (owns_nothing)
+    slab_give(&promise->store->promises, promise);
+  else
+    free_with_dependants(promise->store, promise);
 }
 
 int rondo_promise_create(rondo_loop *loop, rondo_promise **promise) {
