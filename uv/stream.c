@@ -5,7 +5,12 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { SUGGESTED_BUFFER_SIZE = 64 * 1024 };
+#include "host.h"
+
+enum {
+  SUGGESTED_BUFFER_SIZE = 64 * 1024,
+  LATE_END_VERSION = 0x013400, /* since 1.52, the end comes one poll after the last bytes */
+};
 
 int layer_set_nonblocking(int fd, bool on) {
   int value = on;
@@ -34,6 +39,7 @@ int layer_stream_init(uv_loop_t *loop, uv_stream_t *stream, uv_handle_type type)
 int layer_stream_open(uv_stream_t *stream, int fd, unsigned flags) {
   flags |= RONDO_STREAM_SIGPIPE | (fd <= STDERR_FILENO ? RONDO_STREAM_BORROWED : 0);
   if (stream->type == UV_NAMED_PIPE && ((uv_pipe_t *)stream)->ipc) flags |= RONDO_STREAM_PASS_FDS;
+  if (host_version() < LATE_END_VERSION) flags |= RONDO_STREAM_PROMPT_END;
   int error = rondo_stream_open(inner(stream), fd, flags);
   if (error || stream->io_watcher.fd == fd) return error;
   stream->io_watcher.fd = fd;

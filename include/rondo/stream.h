@@ -47,6 +47,9 @@ enum rondo_stream_flags {
   RONDO_STREAM_PASS_FDS = 1 << 3, /* a Unix socket that carries descriptors */
   RONDO_STREAM_BORROWED = 1 << 4, /* closing the stream leaves its descriptor open */
   RONDO_STREAM_SIGPIPE = 1 << 5,  /* writing to a closed socket raises SIGPIPE, as write(2) does */
+  /* Once the peer has hung up, the end of the stream follows its last bytes in the same poll, and
+   * takes the place of a reset. A child's output then ends before its exit is reported. */
+  RONDO_STREAM_PROMPT_END = 1 << 6,
 };
 
 /* The stream's rondo_stream_flags. A shutdown clears WRITABLE; a failed read clears it and

@@ -7,6 +7,8 @@
 #include "io/launch.h"
 #include "io/stream_adopt.h"
 
+enum { OUTPUT_FLAGS = RONDO_STREAM_READABLE | RONDO_STREAM_PROMPT_END };
+
 typedef struct new_stream {
   rondo_handle *ours;
   int theirs;
@@ -19,11 +21,11 @@ static int open_stream(rondo_loop *loop, new_stream *stream, int target, rondo_s
   if (mode == RONDO_STDIO_CHANNEL)
     flags |= RONDO_STREAM_PASS_FDS;
   else if (target <= STDERR_FILENO)
-    flags = target == STDIN_FILENO ? RONDO_STREAM_WRITABLE : RONDO_STREAM_READABLE;
+    flags = target == STDIN_FILENO ? RONDO_STREAM_WRITABLE : OUTPUT_FLAGS;
 
   int ends[2];
-  if (flags == RONDO_STREAM_READABLE ? pipe2(ends, O_CLOEXEC)
-                                     : socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+  if (flags == OUTPUT_FLAGS ? pipe2(ends, O_CLOEXEC)
+                            : socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
     return -errno;
   fcntl(ends[0], F_SETFL, O_NONBLOCK);
   int error = stream_adopt(loop, &stream->ours, RONDO_KIND_PIPE, ends[0], flags);

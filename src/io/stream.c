@@ -10,7 +10,7 @@
 
 _Static_assert(sizeof(stream) + sizeof(interest) <= 256, "an idle connection stays small");
 
-enum { KNOWN_FLAGS = (RONDO_STREAM_SIGPIPE << 1) - 1 };
+enum { KNOWN_FLAGS = (RONDO_STREAM_PROMPT_END << 1) - 1 };
 
 static int start_commons(rondo_loop *loop, void *state) {
   (void)loop;

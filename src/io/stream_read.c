@@ -79,27 +79,35 @@ static void deliver(stream *stream, const char *data, ssize_t size) {
              data, size);
 }
 
-/* Gives whether the kernel may have more. */
-static bool read_and_deliver(stream *stream, bool hung_up) {
+typedef enum read_outcome { READ_FULL, READ_SHORT, READ_NOTHING } read_outcome;
+
+/* `at_end` says that a failure means only the end of the stream. */
+static read_outcome read_and_deliver(stream *stream, bool at_end) {
   struct iovec buffer = stream->reader.supply
                             ? stream->reader.supply(stream->reader.context)
                             : (struct iovec){commons_of(stream)->buffer, BUFFER_SIZE};
   ssize_t size = -ENOBUFS;
   if (buffer.iov_base && buffer.iov_len)
     size = stream->reading ? read_once(stream, buffer) : -EAGAIN;
-  if (hung_up && (size == -EAGAIN || size == -EIO) && stream->reading) size = 0;
+  if (at_end && (size == -EAGAIN || size == -EIO || size == -ECONNRESET) && stream->reading)
+    size = 0;
   bool drained = stream->reading && size != -ENOBUFS && size < (ssize_t)buffer.iov_len;
   if (stream->handle.type->kind == RONDO_KIND_TCP && !stream->not_socket && drained)
     watcher_drained(stream->handle.loop, &stream->watcher);
   deliver(stream, buffer.iov_base, size);
   if (size == -ENOBUFS) watcher_not_drained(stream->handle.loop, &stream->watcher);
-  return !drained && size != -ENOBUFS;
+  if (size <= 0) return READ_NOTHING;
+  return drained ? READ_SHORT : READ_FULL;
 }
 
 void stream_read(stream *stream, unsigned events) {
-  bool hung_up = (events & (RONDO_HANG_UP | RONDO_READABLE | RONDO_ERROR)) == RONDO_HANG_UP;
-  for (int reads = 0; reads < READS_PER_TURN && stream->reading; reads++)
-    if (!read_and_deliver(stream, hung_up)) return;
+  bool at_end = (events & (RONDO_HANG_UP | RONDO_READABLE | RONDO_ERROR)) == RONDO_HANG_UP;
+  bool ends_promptly = (events & RONDO_HANG_UP) && (stream->flags & RONDO_STREAM_PROMPT_END);
+  for (int reads = 0; reads < READS_PER_TURN && stream->reading; reads++) {
+    read_outcome outcome = read_and_deliver(stream, at_end);
+    if (outcome == READ_NOTHING || (outcome == READ_SHORT && !ends_promptly)) return;
+    if (outcome == READ_SHORT) at_end = true;
+  }
   watcher_not_drained(stream->handle.loop, &stream->watcher);
 }
 

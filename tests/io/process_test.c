@@ -85,10 +85,10 @@ static void streams_lead_to_and_from_the_child(void **state) {
 
 static void log_read(void *context, rondo_handle *stream, const char *data, ssize_t size) {
   (void)context, (void)stream;
-  if (size > 0) log_event("%.*s", (int)size, data);
+  log_event("[%.*s]", (int)size, data);
 }
 
-static void output_comes_before_the_exit(void **state) {
+static void output_and_its_end_come_before_the_exit(void **state) {
   rondo_handle *child, *out;
   const rondo_stdio stdio[] = {{0}, {.mode = RONDO_STDIO_STREAM, .stream = &out}};
   rondo_spawn_options options = {.argv = ARGV("printf", "words"), .stdio = stdio, .stdio_count = 2};
@@ -96,7 +96,7 @@ static void output_comes_before_the_exit(void **state) {
   await_zombie(rondo_process_pid(child));
   assert_ok(rondo_read_start(out, log_read, NULL));
   assert_ok(rondo_run(*state));
-  assert_log("words exit:0,0");
+  assert_log("[words] [] exit:0,0");
 }
 
 static void count_handle(void *count, rondo_handle *handle) {
@@ -284,7 +284,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       loop_test(the_exit_code_or_the_signal_is_reported),
       loop_test(streams_lead_to_and_from_the_child),
-      loop_test(output_comes_before_the_exit),
+      loop_test(output_and_its_end_come_before_the_exit),
       loop_test(a_failed_spawn_leaves_nothing_behind),
       loop_test(a_failure_is_reported_however_many_descriptors_the_child_gets),
       loop_test(descriptors_may_change_places),
