@@ -10,7 +10,8 @@
 
 #define RONDO_TIMER_GRAIN (RONDO_MILLISECOND / 64)
 
-/* As in Node, a delay of less than 1 is 1. An interval counts from the start of each callback. */
+/* As in Node, a delay of less than 1 is 1. An interval counts from the start of each callback, or
+ * from the last timer of the same delay that the callback starts, which thus runs first. */
 RONDO_API rondo_id rondo_set_timeout(rondo_loop *loop, int64_t milliseconds, rondo_fn fn,
                                      void *context);
 RONDO_API rondo_id rondo_set_interval(rondo_loop *loop, int64_t milliseconds, rondo_fn fn,

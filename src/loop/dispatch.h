@@ -27,12 +27,14 @@ static inline void callback_end(rondo_loop *loop) { (void)loop; }
   } while (0)
 
 /* Runs a callback of the current phase, and then the checkpoint. The callback may free whatever the
- * arguments came from. */
-#define DISPATCH(loop, kind, from, fn, ...)                                \
+ * arguments came from. DISPATCH_THEN evaluates `between` before the checkpoint. */
+#define DISPATCH(loop, ...) DISPATCH_THEN(loop, (void)0, __VA_ARGS__)
+#define DISPATCH_THEN(loop, between, kind, from, fn, ...)                  \
   do {                                                                     \
     rondo_loop *const dispatcher = (loop);                                 \
     dispatcher->metrics.callbacks[dispatcher->phase]++;                    \
     DISPATCH_QUEUED(dispatcher, kind, from, fn, __VA_ARGS__);              \
+    (between);                                                             \
     if (dispatcher->checkpoint.due) checkpoint_after_callback(dispatcher); \
   } while (0)
 

@@ -11,6 +11,7 @@ _Static_assert(sizeof(rondo_timer) <= 64, "a timer fits in a cache line, and in 
 void timers_init(timers *timers) {
   timers->earliest = RONDO_NEVER;
   timers->pass_limit = 0;
+  timers->beating = 0;
   list_init(&timers->next_pass);
   list_init(&timers->immediates);
   list_init(&timers->before_exit);
@@ -89,18 +90,34 @@ static void start(rondo_loop *loop, rondo_timer *timer, rondo_time deadline) {
     wheel_add(&timers->wheel, &timer->entry);
 }
 
+/* Node queues an interval again only when its callback returns, and so behind the timers of the
+ * same delay that the callback started. */
+static void hold_back_beat(rondo_loop *loop, rondo_time delay, rondo_time deadline) {
+  rondo_timer *interval = record_find(loop, loop->timers.beating);
+  if (interval && interval->delay == delay) start(loop, interval, deadline);
+}
+
 /* Reads the clock anew: counting from the loop's last reading could make the timer early. */
 static void start_after(rondo_loop *loop, rondo_timer *timer, rondo_time delay) {
   rondo_time deadline;
-  start(loop, timer,
-        __builtin_add_overflow(rondo_clock(), delay, &deadline) ? RONDO_NEVER : deadline);
+  if (__builtin_add_overflow(rondo_clock(), delay, &deadline)) deadline = RONDO_NEVER;
+  start(loop, timer, deadline);
+  if (loop->timers.beating) hold_back_beat(loop, delay, deadline);
+}
+
+static void beat(rondo_loop *loop, rondo_timer *interval) {
+  start_after(loop, interval, interval->delay);
+  loop->timers.beating = record_id(interval);
+  DISPATCH_THEN(loop, loop->timers.beating = 0, RONDO_KIND_TIMER, interval->from, interval->fn,
+                interval->context);
 }
 
 static void fire(rondo_loop *loop, rondo_timer *timer) {
-  if (timer->repeats)
-    start_after(loop, timer, timer->delay);
-  else
-    record_set_active(loop, timer, false);
+  if (timer->repeats) {
+    beat(loop, timer);
+    return;
+  }
+  record_set_active(loop, timer, false);
   bool has_id = timer->kind != RONDO_KIND_NONE;
   uint32_t generation = timer->generation;
   DISPATCH(loop, RONDO_KIND_TIMER, timer->from, timer->fn, timer->context);

@@ -29,6 +29,7 @@ struct rondo_timer {
 typedef struct timers {
   rondo_time earliest; /* no timer is due before this */
   uint64_t pass_limit; /* during the timers phase, the last notch that it runs; else 0 */
+  rondo_id beating;    /* the interval whose callback is running, or 0 */
   list next_pass;      /* started during the phase, and already due */
   list immediates, before_exit, exit;
   size_t referenced_immediates;
