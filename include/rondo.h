@@ -32,6 +32,7 @@
 #include <rondo/terminal.h>
 #include <rondo/tick.h>
 #include <rondo/timer.h>
+#include <rondo/trace.h>
 #include <rondo/udp.h>
 #include <rondo/wakeup.h>
 #include <rondo/watch.h>

@@ -1,6 +1,6 @@
 /* CPU work with an id. */
 #include "io/job.h"
-#include "loop/loop.h"
+#include "loop/dispatch.h"
 #include "loop/ticket.h"
 
 typedef struct work {
@@ -35,6 +35,7 @@ static void release(rondo_loop *loop, work *work) {
 static void finish_work(void *job, int status) {
   work ended = *(work *)job;
   release(ended.job.loop, job);
+  callback_is(ended.job.loop, (callback_code)ended.done);
   if (ended.done) ended.done(ended.context, status);
 }
 

@@ -4,18 +4,33 @@
 
 #include "loop/loop.h"
 
+static inline bool observed(const rondo_loop *loop) {
+  return __builtin_expect(loop->observers.first != NULL, 0);
+}
+
 /* Call this wherever a callback is scheduled, and keep the result for DISPATCH. */
 static inline origin origin_here(rondo_loop *loop, rondo_kind kind) {
-  (void)loop, (void)kind;
-  return 0;
+  return observed(loop) ? observe_scheduled(loop, kind) : 0;
+}
+
+/* Call this where what was scheduled is stopped, or replaced, without a last callback. */
+static inline void origin_cancel(rondo_loop *loop, origin from) {
+  if (observed(loop)) observe_cancelled(loop, from);
 }
 
 static inline void callback_begin(rondo_loop *loop, rondo_kind kind, origin from,
                                   callback_code code) {
-  (void)loop, (void)kind, (void)from, (void)code;
+  if (observed(loop)) observe_begin(loop, kind, from, code);
 }
 
-static inline void callback_end(rondo_loop *loop) { (void)loop; }
+/* A dispatched function that is only a trampoline says this before it calls the user's. */
+static inline void callback_is(rondo_loop *loop, callback_code code) {
+  if (observed(loop)) observe_named(loop, code);
+}
+
+static inline void callback_end(rondo_loop *loop) {
+  if (observed(loop)) observe_end(loop);
+}
 
 /* Runs a callback from within a checkpoint. */
 #define DISPATCH_QUEUED(loop, kind, from, fn, ...)              \

@@ -55,6 +55,7 @@ int rondo_loop_create(rondo_loop **out, const rondo_loop_options *given) {
     free(loop);
     return error;
   }
+  observers_start(loop);
   *out = loop;
   return 0;
 }
@@ -65,6 +66,7 @@ int rondo_loop_destroy(rondo_loop *loop) {
   if (error) return error;
   if (atomic_load(&loop->runner) || loop->operations || !list_empty(&loop->closing)) return -EBUSY;
   handles_destroy(loop);
+  observers_destroy(loop);
   services_destroy(loop);
   for (size_t kind = 0; kind < sizeof loop->handle_slabs / sizeof(slab); kind++)
     slab_destroy(&loop->handle_slabs[kind]);

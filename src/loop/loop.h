@@ -10,6 +10,7 @@
 #include "base/slab.h"
 #include "loop/checkpoint.h"
 #include "loop/inbox.h"
+#include "loop/observer.h"
 #include "loop/poll.h"
 #include "loop/result.h"
 #include "loop/service.h"
@@ -37,6 +38,7 @@ struct rondo_loop {
   service services[SERVICE_SLOTS];
   slab tickets;
   slab handle_slabs[RONDO_KIND_FILE_POLL + 1];
+  observers observers;
   inbox inbox;
   timers timers; /* last, since most of it needs no zeroing */
 };

@@ -1,6 +1,7 @@
 #include "loop/poll.h"
 
 #include "loop/clock.h"
+#include "loop/dispatch.h"
 #include "loop/wakeup.h"
 #include "loop/watcher.h"
 
@@ -117,7 +118,10 @@ void poll_run(rondo_loop *loop, bool may_wait) {
       clock_expire(loop);
       return;
     }
-    if (!wait_for_anything(loop, timeout)) {
+    if (observed(loop)) observe_wait_begin(loop, timeout);
+    bool found = wait_for_anything(loop, timeout);
+    if (observed(loop)) observe_wait_end(loop, found);
+    if (!found) {
       inbox_wake(&loop->inbox);
       return;
     }

@@ -1,5 +1,6 @@
 /* The turn, and the runs that are made of turns. */
 #include "loop/clock.h"
+#include "loop/dispatch.h"
 #include "loop/embed.h"
 #include "loop/hook.h"
 #include "loop/immediate.h"
@@ -12,7 +13,10 @@ static void drain_queues(rondo_loop *loop) {
   if (loop->checkpoint.due) checkpoint_run(loop);
 }
 
-static void begin_phase(rondo_loop *loop, rondo_phase phase) { loop->phase = phase; }
+static void begin_phase(rondo_loop *loop, rondo_phase phase) {
+  loop->phase = phase;
+  if (observed(loop)) observe_phase(loop);
+}
 
 static void end_phase(rondo_loop *loop) {
   if (loop->flags & RONDO_LOOP_CHECKPOINT_PER_PHASE) drain_queues(loop);
