@@ -1,0 +1,185 @@
+#include <errno.h>
+#include <stdlib.h>
+
+#include "support/loop_fixture.h"
+#include "support/seeded.h"
+
+static rondo_loop *loop;
+static rondo_id id;
+
+static void assert_not_before(void *deadline) {
+  assert_true(rondo_clock() >= *(rondo_time *)deadline);
+  *(rondo_time *)deadline = 0;
+}
+
+static void a_timer_is_never_early(void **state) {
+  loop = *state;
+  static rondo_time deadlines[2000];
+  uint64_t seed = 1;
+  for (size_t i = 0; i < 2000; i++) {
+    rondo_time delay = seeded_below(&seed, 30 * RONDO_MILLISECOND);
+    deadlines[i] = rondo_clock() + delay;
+    rondo_set_timer(loop, delay, 0, assert_not_before, &deadlines[i]);
+  }
+  rondo_run(loop);
+  for (size_t i = 0; i < 2000; i++) assert_int_equal(deadlines[i], 0);
+}
+
+static void a_delay_below_one_millisecond_is_one(void **state) {
+  loop = *state;
+  rondo_time deadline = rondo_clock() + RONDO_MILLISECOND;
+  rondo_set_timeout(loop, 1, log_text, "one");
+  rondo_set_timeout(loop, 0, log_text, "zero");
+  rondo_set_timeout(loop, -5, assert_not_before, &deadline);
+  rondo_run(loop);
+  assert_log("one zero");
+}
+
+static void a_huge_delay_does_not_wrap_around(void **state) {
+  loop = *state;
+  rondo_set_ref(loop, rondo_set_timeout(loop, INT64_MAX, log_text, "never"), false);
+  rondo_set_ref(loop, rondo_set_timer(loop, RONDO_NEVER - 1, 0, log_text, "never"), false);
+  rondo_set_timeout(loop, 1, log_text, "soon");
+  rondo_run(loop);
+  assert_log("soon");
+}
+
+static void timers_due_together_fire_in_the_order_of_their_last_start(void **state) {
+  loop = *state;
+  char *names[] = {"a", "b", "c"};
+  rondo_timer *timers[3];
+  rondo_time deadline = rondo_clock() + 5 * RONDO_MILLISECOND;
+  for (int i = 0; i < 3; i++) {
+    rondo_timer_init(timers[i] = malloc(rondo_timer_size()), log_text, names[i]);
+    assert_ok(rondo_timer_start(loop, timers[i], deadline));
+  }
+  assert_ok(rondo_timer_start(loop, timers[0], deadline));
+  rondo_run(loop);
+  assert_log("b c a");
+  for (int i = 0; i < 3; i++) free(timers[i]);
+}
+
+static void beat(void *beats) {
+  log_event("beat");
+  if (++*(int *)beats == 3) assert_ok(rondo_cancel(loop, id));
+}
+
+static void an_interval_repeats_until_it_cancels_itself(void **state) {
+  loop = *state;
+  int beats = 0;
+  id = rondo_set_interval(loop, 1, beat, &beats);
+  rondo_run(loop);
+  assert_log("beat beat beat");
+}
+
+static void cancel_id(void *unused) {
+  (void)unused;
+  assert_ok(rondo_cancel(loop, id));
+}
+
+static void a_due_callback_that_is_cancelled_does_not_run(void **state) {
+  loop = *state;
+  rondo_set_timeout(loop, 1, cancel_id, NULL);
+  id = rondo_set_timeout(loop, 1, log_text, "timer");
+  rondo_run(loop);
+  rondo_set_immediate(loop, cancel_id, NULL);
+  id = rondo_set_immediate(loop, log_text, "immediate");
+  rondo_run(loop);
+  assert_log("");
+}
+
+static void a_finished_id_does_not_reach_its_successor(void **state) {
+  loop = *state;
+  rondo_id finished = rondo_set_timeout(loop, 1, log_text, "first");
+  rondo_run(loop);
+  rondo_set_timeout(loop, 1, log_text, "second");
+  assert_int_equal(rondo_cancel(loop, finished), -ENOENT);
+  assert_int_equal(rondo_restart(loop, finished), -ENOENT);
+  assert_int_equal(rondo_cancel(loop, -EINVAL), -ENOENT);
+  assert_int_equal(rondo_cancel(loop, INT64_MAX), -ENOENT);
+  rondo_run(loop);
+  assert_log("first second");
+}
+
+static void a_restart_counts_the_delay_again(void **state) {
+  loop = *state;
+  rondo_time deadline;
+  id = rondo_set_timeout(loop, 5, assert_not_before, &deadline);
+  for (rondo_time end = rondo_clock() + 3 * RONDO_MILLISECOND; rondo_clock() < end;) continue;
+  deadline = rondo_clock() + 5 * RONDO_MILLISECOND;
+  assert_ok(rondo_restart(loop, id));
+  rondo_run(loop);
+  assert_int_equal(deadline, 0);
+}
+
+static void restart_twice(void *count) {
+  log_event("timer");
+  if (++*(int *)count < 3) assert_ok(rondo_restart(loop, id));
+}
+
+static void a_timeout_may_restart_itself(void **state) {
+  loop = *state;
+  int count = 0;
+  id = rondo_set_timeout(loop, 1, restart_twice, &count);
+  rondo_run(loop);
+  assert_log("timer timer timer");
+}
+
+static void start_in_the_past(void *timer) {
+  log_event("timer");
+  assert_ok(rondo_timer_start(loop, timer, 0));
+}
+
+static void a_timer_that_restarts_itself_at_once_waits_for_the_next_turn(void **state) {
+  loop = *state;
+  rondo_timer *timer = malloc(rondo_timer_size());
+  rondo_timer_init(timer, start_in_the_past, timer);
+  rondo_timer_start(loop, timer, 0);
+  for (int turn = 0; turn < 3; turn++) {
+    rondo_run_turn(loop, true);
+    assert_log("timer");
+  }
+  assert_ok(rondo_timer_close(loop, timer, free));
+  assert_int_equal(rondo_timer_start(loop, timer, 0), -EBADF);
+  assert_ok(rondo_run(loop));
+}
+
+static void one_turn_waits_for_a_timer_among_many(void **state) {
+  loop = *state;
+  for (int i = 0; i < 100; i++) rondo_set_timeout(loop, 150, log_text, "timer");
+  rondo_run_turn(loop, true);
+  assert_memory_equal(log_contents(), "timer", 5);
+}
+
+static void queue_another(void *unused) {
+  (void)unused;
+  log_event("first");
+  rondo_set_immediate(loop, log_text, "second");
+}
+
+static void an_immediate_from_the_check_phase_waits_for_the_next_turn(void **state) {
+  loop = *state;
+  rondo_set_immediate(loop, queue_another, NULL);
+  assert_int_equal(rondo_run_turn(loop, true), 1);
+  assert_log("first");
+  assert_ok(rondo_run_turn(loop, true));
+  assert_log("second");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      loop_test(a_timer_is_never_early),
+      loop_test(a_delay_below_one_millisecond_is_one),
+      loop_test(a_huge_delay_does_not_wrap_around),
+      loop_test(timers_due_together_fire_in_the_order_of_their_last_start),
+      loop_test(an_interval_repeats_until_it_cancels_itself),
+      loop_test(a_due_callback_that_is_cancelled_does_not_run),
+      loop_test(a_finished_id_does_not_reach_its_successor),
+      loop_test(a_restart_counts_the_delay_again),
+      loop_test(a_timeout_may_restart_itself),
+      loop_test(a_timer_that_restarts_itself_at_once_waits_for_the_next_turn),
+      loop_test(one_turn_waits_for_a_timer_among_many),
+      loop_test(an_immediate_from_the_check_phase_waits_for_the_next_turn),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
