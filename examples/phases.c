@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/un.h>
 
 static const char request[] = "GET / HTTP/1.1\r\nHost: 127.0.0.1\r\nConnection: close\r\n\r\n";
 static const char response[] = "HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nhello";
@@ -109,17 +108,14 @@ static void listen_and_send_request(void) {
 static void on_refused(void *stream, int status) {
   SAY(phase(), "the kernel said %s at once; the callback waited until now",
       strerrorname_np(-status));
-  check(rondo_close(stream, NULL, NULL));
+  check(rondo_close(*(rondo_handle **)stream, NULL, NULL));
   listen_and_send_request();
 }
 
 static void connect_to_nothing(void *text) {
   say_in_phase(text);
-  struct sockaddr_un address = {AF_UNIX, "/dev/null/no-socket"};
-  rondo_handle *stream;
-  check(rondo_stream_create(loop, &stream, RONDO_KIND_PIPE));
-  check(rondo_stream_open(stream, socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0), 0));
-  check(rondo_stream_connect(stream, (void *)&address, sizeof address, on_refused, stream));
+  static rondo_handle *stream;
+  check(rondo_unix_connect(loop, &stream, "/dev/null/no-socket", 0, on_refused, &stream));
 }
 
 int main(void) {

@@ -15,11 +15,12 @@ const { promisify } = require('node:util');
 
 const { backends, rondoPath, run, tempDir, testProgram } = require('../support/rondo');
 const { generate } = require('./generate');
-const { NODE, NODE_18, RONDO, brokenRule } = require('./rules');
+const { NODE, OLD_NODE, RONDO, brokenRule } = require('./rules');
 
 const node = [process.env.RONDO_TEST_NODE ?? process.execPath, path.join(__dirname, 'interpreter.js')];
-const isNode18 = run(node[0], ['--version']).stdout.startsWith('v18.');
-const nodeTolerance = isNode18 ? NODE_18 : NODE;
+const versions = JSON.parse(run(node[0], ['-p', 'JSON.stringify(process.versions)']).stdout);
+const isNode18 = versions.node.startsWith('18.');
+const stockTolerance = Number(versions.uv.split('.')[1]) < 48 ? OLD_NODE : NODE;
 const directory = tempDir();
 let files = 0;
 
@@ -73,10 +74,10 @@ async function check(command, tolerance, programs, env) {
   return { logs, faults };
 }
 
-const checkNode = (programs) => check(node, nodeTolerance, programs);
+const checkNode = (programs) => check(node, stockTolerance, programs);
 
 const checkNodeOnRondo = (programs, backend) =>
-  check([rondoPath, 'run', '--backend', backend, '--', ...node], nodeTolerance, programs);
+  check([rondoPath, 'run', '--backend', backend, '--', ...node], NODE, programs);
 
 const checkC = (programs, backend, flags = []) =>
   check([testProgram('nests', 'interpreter_program'), ...flags], RONDO, programs, {

@@ -10,8 +10,8 @@ const MILLISECOND = 1000;
 // How far each loop's timers may be from the log's clock, in microseconds. Node counts whole
 // milliseconds, on a clock that may lag by one more. `exact` adds what only rondo's API guarantees.
 const NODE = { early: 2 * MILLISECOND, late: 2 * MILLISECOND, exact: false };
-// Node 18 may go through its timers again without leaving their phase.
-const NODE_18 = { ...NODE, repeatsTimers: true };
+// Before libuv 1.48, Node may go through its timers again without leaving their phase.
+const OLD_NODE = { ...NODE, repeatsTimers: true };
 const RONDO = { early: 1, late: 20, exact: true };
 
 class Violation extends Error {}
@@ -131,4 +131,4 @@ function brokenRule(log, tolerance) {
   return left && `${left.phase} ${left.id} never ran`;
 }
 
-module.exports = { NODE, NODE_18, RONDO, brokenRule };
+module.exports = { NODE, OLD_NODE, RONDO, brokenRule };
