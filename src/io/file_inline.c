@@ -85,9 +85,13 @@ static int64_t inline_realpath(rondo_file_op *op) {
   return op->out ? 0 : -ENOMEM;
 }
 
+static struct opened_file *slot_for(file_inline_state *state, int fd) {
+  return &state->opened[(unsigned)fd % FILE_FD_SLOTS];
+}
+
 /* O_NONBLOCK keeps a lease, or a FIFO that has just taken the file's place, from holding the loop.
  */
-static int64_t inline_open(rondo_file_op *op) {
+static int64_t inline_open(rondo_file_op *op, file_inline_state *state) {
   if (op->flags & ~PLAIN_OPEN_FLAGS) return FILE_MAY_BLOCK;
   file_facts facts;
   int64_t verdict = examine_file(op, &facts);
@@ -95,16 +99,21 @@ static int64_t inline_open(rondo_file_op *op) {
   int fd = file_open_cached(op->path, op->flags | O_NONBLOCK, 0);
   if (fd < 0) return FILE_MAY_BLOCK;
   if (!(op->flags & O_NONBLOCK)) fcntl(fd, F_SETFL, op->flags);
+  if (S_ISREG(facts.stat.stx_mode))
+    *slot_for(state, fd) = (struct opened_file){fd, facts.mount == MOUNT_DISK, facts.stat.stx_ino};
   return fd;
 }
 
 /* Closing may start to write a file back, or free all the blocks of one that has no name left. */
-static int64_t inline_close(rondo_file_op *op) {
-  if ((fcntl(op->fd, F_GETFL) & O_ACCMODE) != O_RDONLY) return FILE_MAY_BLOCK;
+static int64_t inline_close(rondo_file_op *op, file_inline_state *state) {
+  struct opened_file opened = *slot_for(state, op->fd);
+  *slot_for(state, op->fd) = (struct opened_file){0};
   file_facts facts;
   int64_t verdict = examine_file(op, &facts);
   if (verdict) return verdict;
-  return facts.stat.stx_nlink ? rondo_file_run(op) : FILE_MAY_BLOCK;
+  bool read_only = (opened.fd == op->fd && opened.inode == facts.stat.stx_ino) ||
+                   (fcntl(op->fd, F_GETFL) & O_ACCMODE) == O_RDONLY;
+  return read_only && facts.stat.stx_nlink ? rondo_file_run(op) : FILE_MAY_BLOCK;
 }
 
 /* A file in memory is all there unless the system has swapped something out. */
@@ -114,42 +123,61 @@ static bool is_all_in_memory(const file_facts *facts) {
          system.freeswap == system.totalswap;
 }
 
-/* The count of bytes read, which is short only at the end of the file; or FILE_MAY_BLOCK. */
-static int64_t read_cached(rondo_file_op *op, size_t wanted, const file_facts *facts) {
-  if (is_all_in_memory(facts)) return file_read(op);
+/* Safe on any descriptor without O_DIRECT: a file that cannot promise not to wait refuses. */
+static int64_t read_without_waiting(const rondo_file_op *op) {
   int64_t offset = op->offset < 0 ? RONDO_FILE_POSITION : op->offset;
   ssize_t got = preadv2(op->fd, op->pieces, (int)op->count, offset, RWF_NOWAIT);
-  if (got < 0) return FILE_MAY_BLOCK;
-  if ((size_t)got == wanted || (uint64_t)got == facts->stat.stx_size) return got;
-  int64_t reached = offset < 0 ? lseek(op->fd, 0, SEEK_CUR) : offset + got;
-  if (reached >= (int64_t)facts->stat.stx_size) return got;
-  /* Only the start was cached. The pool reads it all again. */
-  if (offset < 0) lseek(op->fd, -got, SEEK_CUR);
+  return got < 0 ? FILE_MAY_BLOCK : got;
+}
+
+/* A short read of a regular file must have reached its end. If only the start was cached, the read
+ * is taken back, and the pool does all of it. */
+static int64_t settle_short_read(const rondo_file_op *op, int64_t got, const struct statx *stat) {
+  if (!S_ISREG(stat->stx_mode) || (uint64_t)got == stat->stx_size) return got;
+  int64_t reached = op->offset < 0 ? lseek(op->fd, 0, SEEK_CUR) : op->offset + got;
+  if (reached >= (int64_t)stat->stx_size) return got;
+  if (op->offset < 0) lseek(op->fd, -got, SEEK_CUR);
   return FILE_MAY_BLOCK;
 }
 
-static bool is_affordable(uint64_t size, const size_t *budget) {
-  return size <= LARGEST_READ && size <= *budget;
+static int64_t read_examined(rondo_file_op *op, size_t wanted, const file_facts *facts) {
+  if (is_all_in_memory(facts)) return file_read(op);
+  int64_t got = read_without_waiting(op);
+  return got < 0 || (size_t)got == wanted ? got : settle_short_read(op, got, &facts->stat);
 }
 
-static void spend(size_t *budget, int64_t result) {
-  if (result > 0) *budget -= (size_t)result < *budget ? (size_t)result : *budget;
+/* For a file that is very likely on a disk, looking at it can wait until a read is short. */
+static int64_t read_unexamined(rondo_file_op *op, size_t wanted) {
+  file_facts facts;
+  int64_t got = read_without_waiting(op);
+  if (got < 0 || (size_t)got == wanted || file_probe_fd(op->fd, &facts)) return got;
+  return settle_short_read(op, got, &facts.stat);
+}
+
+static bool is_affordable(uint64_t size, const file_inline_state *state) {
+  return size <= LARGEST_READ && size <= state->budget;
+}
+
+static int64_t spend(file_inline_state *state, int64_t result) {
+  if (result > 0) state->budget -= (size_t)result < state->budget ? (size_t)result : state->budget;
+  return result;
 }
 
 /* With O_DIRECT, even a read that may not wait goes to the disk and waits for it. */
-static int64_t inline_read(rondo_file_op *op, size_t *budget) {
-  if (op->count > IOV_MAX) return FILE_MAY_BLOCK;
+static int64_t inline_read(rondo_file_op *op, file_inline_state *state) {
+  if (op->count > IOV_MAX || fcntl(op->fd, F_GETFL) & O_DIRECT) return FILE_MAY_BLOCK;
+  size_t wanted = 0;
+  for (size_t i = 0; i < op->count; i++) wanted += op->pieces[i].iov_len;
+  const struct opened_file *opened = slot_for(state, op->fd);
+  if (opened->on_disk && opened->fd == op->fd && wanted && is_affordable(wanted, state))
+    return spend(state, read_unexamined(op, wanted));
+
   file_facts facts;
   int64_t verdict = examine_file(op, &facts);
   if (verdict) return verdict;
-  size_t wanted = 0;
-  for (size_t i = 0; i < op->count; i++) wanted += op->pieces[i].iov_len;
-  bool affordable = is_affordable(wanted, budget) || is_affordable(facts.stat.stx_size, budget);
-  if (!affordable || !S_ISREG(facts.stat.stx_mode) || fcntl(op->fd, F_GETFL) & O_DIRECT)
-    return FILE_MAY_BLOCK;
-  int64_t result = read_cached(op, wanted, &facts);
-  spend(budget, result);
-  return result;
+  bool affordable = is_affordable(wanted, state) || is_affordable(facts.stat.stx_size, state);
+  if (!affordable || !S_ISREG(facts.stat.stx_mode)) return FILE_MAY_BLOCK;
+  return spend(state, read_examined(op, wanted, &facts));
 }
 
 /* Asks for one byte more than the file should have, so that growth shows. */
@@ -158,7 +186,7 @@ static int64_t read_whole(int fd, const file_facts *facts, void **out) {
   char *data = malloc(size + 1);
   if (!data) return -ENOMEM;
   rondo_file_op read = {.fd = fd, .pieces = &(struct iovec){data, size + 1}, .count = 1};
-  if (read_cached(&read, size + 1, facts) != (int64_t)size) {
+  if (read_examined(&read, size + 1, facts) != (int64_t)size) {
     free(data);
     return FILE_MAY_BLOCK;
   }
@@ -167,31 +195,30 @@ static int64_t read_whole(int fd, const file_facts *facts, void **out) {
   return (int64_t)size;
 }
 
-static int64_t inline_read_all(rondo_file_op *op, size_t *budget) {
+static int64_t inline_read_all(rondo_file_op *op, file_inline_state *state) {
   file_facts facts;
   int64_t verdict = examine_file(op, &facts);
   if (verdict) return verdict;
-  if (!S_ISREG(facts.stat.stx_mode) || !is_affordable(facts.stat.stx_size, budget))
+  if (!S_ISREG(facts.stat.stx_mode) || !is_affordable(facts.stat.stx_size, state))
     return FILE_MAY_BLOCK;
   int fd = file_open_cached(op->path, O_RDONLY | O_NONBLOCK, 0);
   if (fd < 0) return FILE_MAY_BLOCK;
   int64_t result = read_whole(fd, &facts, &op->out);
   close(fd);
-  spend(budget, result);
-  return result;
+  return spend(state, result);
 }
 
-int64_t file_inline(rondo_file_op *op, size_t *budget) {
+int64_t file_inline(rondo_file_op *op, file_inline_state *state) {
   if (!file_probes_work()) return FILE_MAY_BLOCK;
   switch (op->action) {
     case RONDO_FILE_READ_ALL:
-      return inline_read_all(op, budget);
+      return inline_read_all(op, state);
     case RONDO_FILE_OPEN:
-      return inline_open(op);
+      return inline_open(op, state);
     case RONDO_FILE_CLOSE:
-      return inline_close(op);
+      return inline_close(op, state);
     case RONDO_FILE_READ:
-      return inline_read(op, budget);
+      return inline_read(op, state);
     case RONDO_FILE_STAT:
       return inline_stat(op);
     case RONDO_FILE_ACCESS:

@@ -5,7 +5,6 @@
 #include <fcntl.h>
 
 #include "io/file_action.h"
-#include "io/file_inline.h"
 #include "io/job.h"
 
 /* About a millisecond of copying, after which timers and sockets get their turn. */
@@ -41,9 +40,9 @@ static int64_t try_inline(rondo_loop *loop, file_service *files, rondo_file_op *
     return FILE_MAY_BLOCK;
   if (files->budget_turn != loop->metrics.turns + 1) {
     files->budget_turn = loop->metrics.turns + 1;
-    files->budget = TURN_BUDGET;
+    files->inlining.budget = TURN_BUDGET;
   }
-  return file_inline(op, &files->budget);
+  return file_inline(op, &files->inlining);
 }
 
 int rondo_file_start(rondo_loop *loop, rondo_job *job, rondo_file_op *op, rondo_fn work,

@@ -3,14 +3,13 @@
 #define IO_FILE_JOB_H
 
 #include "base/slab.h"
+#include "io/file_inline.h"
 #include "loop/loop.h"
-
-enum { FILE_FD_SLOTS = 256 };
 
 typedef struct file_service {
   slab requests; /* file.c's */
-  uint64_t budget_turn;
-  size_t budget; /* the bytes that may still be read inline in that turn */
+  file_inline_state inlining;
+  uint64_t budget_turn; /* the turn that its budget is for */
   /* Operations in the pool that no inline one may overtake. Descriptors may share a slot. */
   uint32_t creating_opens;
   uint32_t pooled_by_fd[FILE_FD_SLOTS];

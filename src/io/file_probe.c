@@ -8,6 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/seccomp.h"
 #include "io/file_action.h"
 
 /* These are newer than the oldest headers that rondo builds with, or are in none. */
@@ -44,15 +45,19 @@ static bool read_cached_attributes(int fd, struct statx *stat) {
          stat->stx_mask & (STATX_MNT_ID | UNIQUE_MOUNT_ID);
 }
 
-/* Makes each system call that only the inline path needs, so that it fails in a known way. */
-static bool kernel_has_calls(void) {
-  struct statx stat;
-  bool has_statx = syscall(SYS_statx, -1, "", AT_EMPTY_PATH, 0, &stat) < 0 && errno == EBADF;
-  bool has_preadv2 = syscall(SYS_preadv2, -1, NULL, 0, 0, 0, RWF_NOWAIT) < 0 && errno == EBADF;
-  return has_statx && has_preadv2 && file_open_cached("", O_PATH, 0) == -ENOENT;
+/* Makes the system calls that only the inline path needs, with arguments that do nothing. */
+SECCOMP_TRIAL static bool touch_inline_calls(void) {
+  syscall(SYS_openat2, -1, NULL, NULL, 0);
+  syscall(SYS_preadv2, -1, NULL, 0, 0, 0, 0);
+  syscall(SYS_sysinfo, NULL);
+  return true;
 }
 
-static void find_out_if_usable(void) { usable = kernel_has_calls(); }
+/* A filter may refuse with any error, even -ENOENT, which a probe would believe. */
+static void find_out_if_usable(void) {
+  usable = !seccomp_forbids(touch_inline_calls) && file_open_cached("", O_PATH, 0) == -ENOENT &&
+           file_open_cached("", O_PATH | O_CREAT, 0) == -EINVAL;
+}
 
 bool file_probes_work(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
