@@ -11,6 +11,19 @@ unsigned host_version(void);
  * cannot work together. */
 void host_check(void);
 
+/* Prints "rondo: " and the message, and ends the process. */
+_Noreturn void host_refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+typedef struct host_allocator {
+  void *(*allocate)(size_t size);
+  void *(*reallocate)(void *memory, size_t size);
+  void *(*allocate_zeroed)(size_t count, size_t size);
+  void (*release)(void *memory);
+} host_allocator;
+
+/* Calls its own uv_replace_allocator, for the helpers that it keeps: 0 or a negative errno. */
+int host_share_allocator(const host_allocator *allocator);
+
 /* The allocator of uv_replace_allocator. */
 void *host_malloc(size_t size);
 void *host_calloc(size_t count, size_t size);

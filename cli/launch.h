@@ -1,0 +1,22 @@
+/* Starting a command with the layer. `run` prepares and executes; a subcommand that watches the
+ * command prepares once, sets its own variables, and executes in each child that it forks. */
+#ifndef CLI_LAUNCH_H
+#define CLI_LAUNCH_H
+
+#include "program.h"
+
+typedef struct launch {
+  char **argv;
+  program program;
+} launch;
+
+/* Finds argv[0], checks that rondo can attach to it, and puts the layer and the back end into this
+ * process's environment. `backend` is the value of --backend, or NULL. Gives 0, or an exit code
+ * after saying why. */
+int launch_prepare(launch *command, char **argv, const char *backend);
+
+/* Replaces this process with the command. It returns only on failure, with an exit code, after
+ * saying why. */
+int launch_exec(const launch *command);
+
+#endif

@@ -1,0 +1,32 @@
+#include "options.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "message.h"
+
+void usage_error(const subcommand *self, const char *format, ...) {
+  char message[1024];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(message, sizeof message, format, arguments);
+  va_end(arguments);
+  exit(complain(EXIT_USAGE, "%s\nusage: rondo %s %s", message, self->name, self->usage));
+}
+
+int next_option(const subcommand *self, int argc, char **argv, const char *letters,
+                const struct option *options) {
+  char all_letters[64];
+  snprintf(all_letters, sizeof all_letters, "+:h%s", letters);
+  const char *word = argv[optind];
+  int option = getopt_long(argc, argv, all_letters, options, NULL);
+  if (option == '?') usage_error(self, "%s has no option %s", self->name, word);
+  if (option == ':') usage_error(self, "%s needs a value", word);
+  if (option == 'h') {
+    printf("usage: rondo %s %s\n\n%s.\n\n%s", self->name, self->usage, self->summary,
+           self->details);
+    exit(0);
+  }
+  return option;
+}

@@ -1,0 +1,9 @@
+/* LD_PRELOAD. */
+#ifndef CLI_PRELOAD_H
+#define CLI_PRELOAD_H
+
+/* Adds the layer to this process's LD_PRELOAD, after the user's own libraries and in place of any
+ * other copy of it. Gives 0, or an exit code after saying why. */
+int preload_layer(const char *layer);
+
+#endif
