@@ -1,0 +1,48 @@
+#include "addon.h"
+
+#include <dlfcn.h>
+#include <uv.h>
+
+/* One table for each feature that has a native part. */
+static const addon_function *const tables[] = {
+    NULL,
+};
+
+rondo_loop *addon_arguments(napi_env env, napi_callback_info info, size_t count,
+                            napi_value *arguments) {
+  void *loop = NULL;
+  napi_get_cb_info(env, info, &count, arguments, NULL, &loop);
+  return loop;
+}
+
+double addon_number(napi_env env, napi_value value) {
+  double number = 0;
+  napi_get_value_double(env, value, &number);
+  return number;
+}
+
+/* A child may have inherited NODE_OPTIONS without LD_PRELOAD. The layer keeps its loop where libuv
+ * has its own private state. */
+static rondo_loop *loop_of(napi_env env) {
+  uv_loop_t *loop = NULL;
+  if (!dlsym(RTLD_DEFAULT, "rondo_version")) return NULL;
+  return napi_get_uv_event_loop(env, &loop) == napi_ok ? loop->internal_fields : NULL;
+}
+
+static void export_table(napi_env env, napi_value exports, const addon_function *table,
+                         rondo_loop *loop) {
+  for (; table->name; table++) {
+    napi_value function = NULL;
+    napi_create_function(env, table->name, NAPI_AUTO_LENGTH, table->call, loop, &function);
+    napi_set_named_property(env, exports, table->name, function);
+  }
+}
+
+NAPI_MODULE_INIT() {
+  rondo_loop *loop = loop_of(env);
+  napi_value attached = NULL;
+  napi_get_boolean(env, loop != NULL, &attached);
+  napi_set_named_property(env, exports, "attached", attached);
+  for (size_t i = 0; loop && tables[i]; i++) export_table(env, exports, tables[i], loop);
+  return exports;
+}

@@ -1,0 +1,22 @@
+/* The agent's native part. It uses Node-API alone, so one binary serves every Node, and finds
+ * rondo_* in the layer that the process has preloaded. */
+#ifndef NODE_ADDON_H
+#define NODE_ADDON_H
+
+#include <node_api.h>
+#include <rondo.h>
+
+/* A function for JavaScript. A table of them ends with a zeroed row. */
+typedef struct addon_function {
+  const char *name;
+  napi_callback call;
+} addon_function;
+
+/* Fills `arguments`, with undefined for those that are missing. Gives the calling thread's loop. */
+rondo_loop *addon_arguments(napi_env env, napi_callback_info info, size_t count,
+                            napi_value *arguments);
+
+/* 0 for what is no number. */
+double addon_number(napi_env env, napi_value value);
+
+#endif
