@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "host.h"
+#include "queue.h"
 #include "stream.h"
 
 enum {
@@ -77,6 +78,14 @@ static int start(uv_process_t *process, const uv_process_options_t *options,
   return error;
 }
 
+/* After a failure that is not the program's, libuv lets the caller either close the handle or
+ * forget it. */
+static int unlist(uv_process_t *process, int error) {
+  queue_remove(queue_of(&process->handle_queue));
+  queue_init(queue_of(&process->handle_queue));
+  return error;
+}
+
 /* The pipes open even if the program could not be executed: Node reads them to their end. */
 static int spawn_with(uv_process_t *process, const uv_process_options_t *options,
                       rondo_stdio *stdio, int *our_ends, size_t count) {
@@ -95,7 +104,7 @@ static int spawn_with(uv_process_t *process, const uv_process_options_t *options
     if (!error) error = open_parents_end(&options->stdio[i], our_ends[i]);
     if (error) close(our_ends[i]);
   }
-  return error ? error : start_error;
+  return error ? unlist(process, error) : start_error;
 }
 
 int uv_spawn(uv_loop_t *loop, uv_process_t *handle, const uv_process_options_t *options) {
@@ -108,7 +117,7 @@ int uv_spawn(uv_loop_t *loop, uv_process_t *handle, const uv_process_options_t *
 
   size_t count = options->stdio_count > STANDARD_STREAMS ? options->stdio_count : STANDARD_STREAMS;
   rondo_stdio *stdio = host_malloc(count * (sizeof *stdio + sizeof(int)));
-  if (!stdio) return UV_ENOMEM;
+  if (!stdio) return unlist(handle, UV_ENOMEM);
   error = spawn_with(handle, options, stdio, (int *)(stdio + count), count);
   host_free(stdio);
   return error;

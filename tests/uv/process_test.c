@@ -73,12 +73,25 @@ static void the_child_of_a_closed_handle_is_left_to_the_program(void **state) {
   assert_int_equal(waitpid(process.pid, NULL, 0), process.pid);
 }
 
+static void a_handle_whose_stdio_was_refused_needs_no_close(void **state) {
+  skip_without_rondo();
+  uv_loop_t loop;
+  uv_stdio_container_t stdio = {.flags = UV_INHERIT_FD, .data.fd = -1};
+  uv_process_options_t options = {.file = "true", .stdio = &stdio, .stdio_count = 1};
+  assert_ok(uv_loop_init(&loop));
+  assert_int_equal(uv_spawn(&loop, &process, &options), UV_EINVAL);
+  assert_ok(uv_loop_close(&loop));
+  assert_int_equal(uv_spawn(*state, &process, &options), UV_EINVAL);
+  uv_close((uv_handle_t *)&process, NULL);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       uv_test(output_and_its_end_come_before_the_exit),
       uv_test(the_child_gets_exactly_the_environment_it_was_given),
       uv_test(a_failed_spawn_still_opens_its_pipes),
       uv_test(the_child_of_a_closed_handle_is_left_to_the_program),
+      uv_test(a_handle_whose_stdio_was_refused_needs_no_close),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
