@@ -96,30 +96,6 @@ void layer_pipe_closing(uv_pipe_t *pipe) {
   pipe->pipe_fname = NULL;
 }
 
-static int ensure_socket(uv_pipe_t *handle) {
-  if (handle->io_watcher.fd >= 0) return 0;
-  int fd = open_socket();
-  if (fd < 0) return fd;
-  int error =
-      layer_stream_open((uv_stream_t *)handle, fd, RONDO_STREAM_READABLE | RONDO_STREAM_WRITABLE);
-  if (error) close(fd);
-  return error;
-}
-
-int uv_pipe_connect2(uv_connect_t *request, uv_pipe_t *handle, const char *name, size_t length,
-                     unsigned flags, uv_connect_cb callback) {
-  unix_name parsed;
-  int error = length ? read_name(&parsed, name, length, flags) : UV_EINVAL;
-  if (error) return error;
-  return layer_stream_connect(request, (uv_stream_t *)handle, (struct sockaddr *)&parsed.address,
-                              parsed.length, ensure_socket(handle), callback);
-}
-
-void uv_pipe_connect(uv_connect_t *req, uv_pipe_t *handle, const char *name, uv_connect_cb cb) {
-  int error = uv_pipe_connect2(req, handle, name, strlen(name), 0, cb);
-  if (error) layer_stream_connect(req, (uv_stream_t *)handle, NULL, 0, error, cb);
-}
-
 static int query_name(const uv_pipe_t *handle, bool peer, unix_name *name) {
   int fd = handle->io_watcher.fd;
   if (fd < 0 || (FLAGS(handle) & LAYER_CLOSING)) return UV_EBADF;
@@ -127,6 +103,34 @@ static int query_name(const uv_pipe_t *handle, bool peer, unix_name *name) {
   struct sockaddr *address = (struct sockaddr *)&name->address;
   if (peer) return getpeername(fd, address, &name->length) ? -errno : 0;
   return getsockname(fd, address, &name->length) ? -errno : 0;
+}
+
+static int give_socket(uv_pipe_t *handle) {
+  int fd = open_socket();
+  if (fd < 0) return fd;
+  int error = layer_stream_open((uv_stream_t *)handle, fd, 0);
+  if (error) close(fd);
+  return error;
+}
+
+int uv_pipe_connect2(uv_connect_t *request, uv_pipe_t *handle, const char *name, size_t length,
+                     unsigned flags, uv_connect_cb callback) {
+  uv_stream_t *stream = (uv_stream_t *)handle;
+  unix_name parsed;
+  int error = length ? read_name(&parsed, name, length, flags) : UV_EINVAL;
+  if (error) return error;
+  bool is_new = handle->io_watcher.fd < 0;
+  error = layer_stream_connect(request, stream, (struct sockaddr *)&parsed.address, parsed.length,
+                               is_new ? give_socket(handle) : 0, callback);
+  /* A Unix socket connects at once or not at all, and only then may be read and written. */
+  if (error || !is_new || query_name(handle, true, &parsed)) return error;
+  return layer_stream_open(stream, handle->io_watcher.fd,
+                           RONDO_STREAM_READABLE | RONDO_STREAM_WRITABLE);
+}
+
+void uv_pipe_connect(uv_connect_t *req, uv_pipe_t *handle, const char *name, uv_connect_cb cb) {
+  int error = uv_pipe_connect2(req, handle, name, strlen(name), 0, cb);
+  if (error) layer_stream_connect(req, (uv_stream_t *)handle, NULL, 0, error, cb);
 }
 
 /* A path is terminated and an abstract name is not. `*size` never counts the terminator, except to
