@@ -55,6 +55,7 @@ void layer_stream_closing(uv_stream_t *stream) {
 static void on_connect(void *context, int status) {
   uv_connect_t *request = context;
   request->handle->connect_req = NULL;
+  request->handle->delayed_error = 0;
   if (request->cb) request->cb(request, status);
 }
 

@@ -116,7 +116,6 @@ int uv_tcp_connect(uv_connect_t *request, uv_tcp_t *tcp, const struct sockaddr *
     /* Of the errors that come at once, libuv defers only this one. */
     if (error && error != UV_ECONNREFUSED) return error;
   }
-  tcp->delayed_error = 0;
   return layer_stream_connect(request, (uv_stream_t *)tcp, NULL, 0, error, callback);
 }
 

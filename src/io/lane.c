@@ -88,8 +88,11 @@ static bool start_worker(lane *lane) {
  * has unlocked the lane. */
 static worker *attend(lane *lane) {
   if (publish(lane) || !has_jobs(lane) || lane->closed) return NULL;
-  list *sleeper = list_shift(&lane->sleepers);
-  if (!sleeper && (lane->threads == lane->thread_limit || !start_worker(lane))) return NULL;
+  /* A lane gets all of its threads within its first jobs, as libuv's pool has them from the first.
+   * A later burst then does not depend on being able to start one. */
+  bool started = lane->threads < lane->thread_limit && start_worker(lane);
+  list *sleeper = started ? NULL : list_shift(&lane->sleepers);
+  if (!started && !sleeper) return NULL;
   lane->awake++;
   lane->searching++;
   publish(lane);

@@ -98,6 +98,9 @@ static void an_address_in_use_is_reported_late(void **state) {
   assert_int_equal(uv_listen((uv_stream_t *)&accepted, 8, count_connection), UV_EADDRINUSE);
   assert_ok(uv_tcp_bind(&client, (struct sockaddr *)&address, 0));
   assert_ok(uv_tcp_connect(&connecting, &client, (struct sockaddr *)&address, on_connect));
+  struct sockaddr_in name;
+  assert_int_equal(uv_tcp_getsockname(&client, (struct sockaddr *)&name, &(int){sizeof name}),
+                   UV_EADDRINUSE);
   uv_run(*state, UV_RUN_NOWAIT);
   assert_log("connect:EADDRINUSE");
 }
