@@ -139,6 +139,7 @@ static void run_reaction(rondo_promise *promise, rondo_reaction_fn reaction, voi
   promise->decision = DECISION_RECORDED;
   DISPATCH_QUEUED(promise->store->loop, RONDO_KIND_MICROTASK, promise->from, reaction,
                   promise->context, value, promise);
+  promise->from = 0;
   promise->decision = DECISION_REFUSED;
 }
 
@@ -152,6 +153,8 @@ static void step_then(void *self) {
       promise->outcome.keeper = source.keeper;
     else
       promise_unref(source.keeper);
+  } else {
+    origin_cancel(promise->store->loop, promise->from);
   }
   promise_drop_context(promise);
   apply_decision(promise);

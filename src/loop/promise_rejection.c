@@ -20,6 +20,7 @@ static rondo_promise *take_unhandled(promise_store *store) {
     rondo_promise *promise = store->unhandled;
     store->unhandled = promise->next;
     if (promise->handled) {
+      origin_cancel(store->loop, promise->from);
       promise_unref(promise);
     } else {
       promise->next = oldest;

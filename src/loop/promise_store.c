@@ -1,4 +1,5 @@
 /* How promises are made and freed. */
+#include "loop/dispatch.h"
 #include "loop/promise.h"
 
 static void destroy_payload(rondo_promise *promise) {
@@ -56,6 +57,7 @@ rondo_promise *promise_new(promise_store *store, rondo_fn step) {
   promise->destroy_value = promise->destroy_context = NULL;
   promise->step = step;
   promise->references = 1;
+  promise->from = 0;
   promise->held = 0;
   promise->decision = DECISION_REFUSED;
   promise->settled = promise->handled = false;
@@ -75,7 +77,9 @@ static void free_one(promise_store *store, rondo_promise *promise) {
   while (promise->waiters) {
     rondo_promise *waiter = promise->waiters;
     promise->waiters = waiter->next;
-    promise_drop_context(waiter); /* its reaction can never run now */
+    /* Its reaction can never run now. */
+    origin_cancel(store->loop, waiter->from);
+    promise_drop_context(waiter);
     unref_later(waiter);
   }
   destroy_payload(promise);
