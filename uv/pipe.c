@@ -171,6 +171,9 @@ int uv_pipe_chmod(uv_pipe_t *handle, int flags) {
   return chmod((const char *)&name + NAME_OFFSET, mode) ? -errno : 0;
 }
 
+/* Only Windows has such instances. */
+void uv_pipe_pending_instances(uv_pipe_t *handle, int count) { (void)handle, (void)count; }
+
 int uv_pipe_pending_count(uv_pipe_t *handle) {
   int count = handle->ipc ? rondo_received_fd_count(inner(handle)) : 0;
   return count < 0 ? 0 : count;

@@ -24,6 +24,7 @@ static void a_bound_pipe_has_a_name_a_mode_and_a_file_until_it_closes(void **sta
   assert_ok(uv_pipe_init(*state, &server, 0));
   assert_int_equal(uv_pipe_bind(&server, temp_path("missing/socket")), UV_EACCES);
   assert_int_equal(uv_listen((uv_stream_t *)&server, 1, close_server), UV_EINVAL);
+  uv_pipe_pending_instances(&server, 8);
   assert_ok(uv_pipe_bind(&server, path));
   assert_int_equal(uv_pipe_bind(&server, path), UV_EINVAL);
 
