@@ -208,6 +208,24 @@ static void only_the_child_changes_its_user(void **state) {
   assert_int_equal(geteuid(), 0);
 }
 
+static void change_umask(void) { umask(077); }
+
+static void spawn_with_a_fork_handler(void *context) {
+  (void)context;
+  rondo_loop *loop;
+  assert_ok(rondo_loop_create(&loop, NULL));
+  umask(022);
+  pthread_atfork(NULL, NULL, change_umask);
+  rondo_spawn_options options = {.argv = SHELL("umask"), .flags = RONDO_SPAWN_FORK};
+  assert_string_equal(output_of(loop, options), "0077\n");
+  assert_ok(rondo_loop_destroy(loop));
+}
+
+static void fork_handlers_run_on_request(void **state) {
+  (void)state;
+  assert_child_passes(spawn_with_a_fork_handler, NULL);
+}
+
 static void a_collected_child_cannot_be_killed(void **state) {
   rondo_handle *child;
   rondo_spawn_options options = {.size = sizeof options, .file = "true"};
@@ -292,6 +310,7 @@ int main(void) {
       loop_test(the_child_starts_with_no_signal_blocked_or_ignored),
       loop_test(a_detached_child_leads_its_session),
       loop_test(only_the_child_changes_its_user),
+      loop_test(fork_handlers_run_on_request),
       loop_test(a_collected_child_cannot_be_killed),
       loop_test(the_child_of_a_closed_handle_leaves_no_zombie),
       loop_test(a_child_that_another_wait_took_is_reported),
