@@ -1,0 +1,176 @@
+'use strict';
+// The workloads for Node. The arguments and the output are those of the C contenders.
+
+const assert = require('node:assert/strict');
+const { execFile, execFileSync } = require('node:child_process');
+const fs = require('node:fs');
+const http = require('node:http');
+const net = require('node:net');
+const path = require('node:path');
+const { pipeline } = require('node:stream');
+const { promisify } = require('node:util');
+
+const [name, , , , directory] = process.argv.slice(2);
+const [count, width] = process.argv.slice(3).map(Number);
+
+const page = Buffer.alloc(4096, 'The quick brown fox. ');
+const pagePath = path.join(directory, 'page.html');
+const FILES_PER_DIRECTORY = 20;
+
+/** @param {() => Promise<unknown>} work does `count` operations */
+async function measure(work) {
+  const cpuBefore = process.cpuUsage();
+  const start = process.hrtime.bigint();
+  await work();
+  const elapsed = Number(process.hrtime.bigint() - start);
+  const { user, system } = process.cpuUsage(cpuBefore);
+  console.log(JSON.stringify({ operations: count, cpu: (user + system) * 1000, elapsed }));
+}
+
+/**
+ * Keeps `width` operations in flight. A tenth as many go first, to warm the compiler up.
+ * @param {(done: () => void) => void} operation
+ */
+async function measureChains(operation) {
+  /** @param {number} total */
+  const run = (total) =>
+    new Promise((resolve) => {
+      let started = 0;
+      let finished = 0;
+      const done = () => {
+        if (++finished === total) resolve(undefined);
+        else if (started++ < total) operation(done);
+      };
+      while (started < Math.min(width, total)) {
+        started++;
+        operation(done);
+      }
+    });
+  await run(Math.ceil(count / 10));
+  await measure(() => run(count));
+}
+
+/** @param {net.Server} server */
+function serve(server, file = '') {
+  server.listen(0, '127.0.0.1', 4096, () => {
+    const { port } = /** @type {net.AddressInfo} */ (server.address());
+    console.log(`http://127.0.0.1:${port}/${file}`);
+  });
+}
+
+/**
+ * Makes a directory of inputs, unless an earlier run has.
+ * @param {(root: string) => void} fill
+ */
+function fixture(fill) {
+  const root = path.join(directory, `${name}-${count}`);
+  if (!fs.existsSync(root)) {
+    const draft = fs.mkdtempSync(root);
+    fill(draft);
+    fs.renameSync(draft, root);
+  }
+  return root;
+}
+
+/**
+ * Writes a tree in which each directory has up to eight others.
+ * @param {string} root
+ * @param {number} files
+ */
+function writeTree(root, files) {
+  for (let i = 0; i < files; i++) {
+    const parent = path.join(root, ...Math.floor(i / FILES_PER_DIRECTORY).toString(8));
+    fs.mkdirSync(parent, { recursive: true });
+    fs.writeFileSync(path.join(parent, `${i}.js`), page);
+  }
+}
+
+/**
+ * Adds up the sizes of a tree's files, one `await` after another.
+ * @param {string} root
+ * @returns {Promise<number>}
+ */
+async function treeSize(root) {
+  let size = 0;
+  for (const entry of await fs.promises.readdir(root, { withFileTypes: true })) {
+    const child = path.join(root, entry.name);
+    size += entry.isDirectory() ? await treeSize(child) : (await fs.promises.stat(child)).size;
+  }
+  return size;
+}
+
+/** @type {http.RequestListener} */
+function sendFile(request, response) {
+  const file = path.join(directory, path.basename(request.url ?? ''));
+  fs.stat(file, (error, stat) => {
+    if (error) return void response.writeHead(404).end();
+    response.writeHead(200, { 'Content-Type': 'text/html', 'Content-Length': stat.size });
+    pipeline(fs.createReadStream(file), response, () => {});
+  });
+}
+
+/** Installs `count` tarballs of 50 files each, with an empty cache and no network. */
+async function npmInstall() {
+  const files = 50;
+  const names = Array.from({ length: count }, (_, i) => `package-${i}`);
+  const tarballs = fixture((root) => {
+    writeTree(path.join(root, 'package/lib'), files);
+    for (const packageName of names) {
+      const manifest = JSON.stringify({ name: packageName, version: '1.0.0' });
+      fs.writeFileSync(path.join(root, 'package/package.json'), manifest);
+      execFileSync('tar', ['czf', `${packageName}.tgz`, 'package'], { cwd: root });
+    }
+  });
+  const project = fs.mkdtempSync(path.join(directory, 'project-'));
+  const command = [
+    path.join(directory, '../peers/node_modules/npm/bin/npm-cli.js'),
+    ...['install', '--offline', '--no-audit', '--no-fund', '--no-update-notifier'],
+    ...['--prefix', project, '--cache', path.join(project, 'cache')],
+    ...names.map((packageName) => path.join(tarballs, `${packageName}.tgz`)),
+  ];
+  await measure(() => promisify(execFile)(process.execPath, command));
+  for (const packageName of names) {
+    const installed = path.join(project, 'node_modules', packageName, 'lib');
+    assert.equal(await treeSize(installed), files * page.length);
+  }
+  fs.rmSync(project, { recursive: true });
+}
+
+/** @type {Record<string, () => unknown>} */
+const workloads = {
+  stat: () =>
+    measureChains((done) =>
+      fs.stat(pagePath, (error, stat) => {
+        assert(!error && stat.size === page.length);
+        done();
+      }),
+    ),
+  readfile: () =>
+    measureChains((done) =>
+      fs.readFile(pagePath, (error, data) => {
+        assert(!error && data.equals(page));
+        done();
+      }),
+    ),
+  immediates: () => measureChains((done) => setImmediate(done)),
+  ticks: () => measureChains((done) => process.nextTick(done)),
+  promises: () => measureChains((done) => Promise.resolve(1).then(done)),
+  spawn: () =>
+    measureChains((done) =>
+      execFile('/bin/echo', ['hello'], (error, output) => {
+        assert(!error && output === 'hello\n');
+        done();
+      }),
+    ),
+  echo: () => serve(net.createServer((socket) => socket.on('data', (data) => socket.write(data)))),
+  http: () => serve(http.createServer((_, response) => response.end('Hello, world!\n'))),
+  'static-files': () => serve(http.createServer(sendFile), path.basename(pagePath)),
+  walk: async () => {
+    const root = fixture((draft) => writeTree(draft, count));
+    await measure(async () => assert.equal(await treeSize(root), count * page.length));
+  },
+  'npm-install': npmInstall,
+};
+
+fs.writeFileSync(pagePath, page);
+workloads[name]();

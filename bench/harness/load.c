@@ -1,0 +1,278 @@
+/* bench-load: starts a command, puts it under load, checks its answers and measures it from
+ * outside. A server's first line of output is to hold its URL. */
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "server.h"
+
+#define MESSAGE_SIZE 64
+#define SETTLE_TIME (100 * MILLISECOND)
+
+typedef struct connection {
+  int fd;
+  const char *message; /* what is under way */
+  int64_t sent_at;
+} connection;
+
+static struct {
+  pid_t pid;
+  int port;
+  char url[256];
+} server;
+static figures spent;
+static connection *connections;
+
+static void sleep_for(int64_t time) {
+  nanosleep(&(struct timespec){.tv_sec = time / SECOND, .tv_nsec = time % SECOND}, NULL);
+}
+
+/* The child does not outlive this process, however that ends. */
+static pid_t fork_bound(void) {
+  pid_t parent = getpid();
+  pid_t pid = fork();
+  CHECK(pid >= 0);
+  if (pid == 0) CHECK(prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent);
+  return pid;
+}
+
+static pid_t start(char **command, FILE **output) {
+  int ends[2];
+  CHECK(command[0] && pipe2(ends, O_CLOEXEC) == 0);
+  pid_t pid = fork_bound();
+  if (pid == 0) {
+    dup2(ends[1], STDOUT_FILENO);
+    CHECK(execvp(command[0], command) == 0);
+  }
+  close(ends[1]);
+  *output = fdopen(ends[0], "r");
+  CHECK(*output);
+  return pid;
+}
+
+static void await_success(pid_t pid, FILE *output) {
+  int status;
+  CHECK(waitpid(pid, &status, 0) == pid && status == 0);
+  fclose(output);
+}
+
+static void server_start(void) {
+  struct rlimit files;
+  CHECK(getrlimit(RLIMIT_NOFILE, &files) == 0);
+  files.rlim_cur = files.rlim_max;
+  CHECK(setrlimit(RLIMIT_NOFILE, &files) == 0);
+
+  static FILE *output;
+  char line[256];
+  server.pid = start(plan.command, &output);
+  CHECK(fgets(line, sizeof line, output));
+  const char *url = strstr(line, "http://" HOST ":");
+  CHECK(url && sscanf(url, "%255s", server.url) == 1);
+  server.port = (int)strtol(strrchr(server.url, ':') + 1, NULL, 10);
+}
+
+static void server_end(int64_t operations) {
+  CHECK(waitpid(server.pid, NULL, WNOHANG) == 0);
+  kill(server.pid, SIGKILL);
+  waitpid(server.pid, NULL, 0);
+  spent.operations = operations;
+  figures_print(&spent);
+}
+
+/* Closing resets the connection, so that no run leaves the next a table full of TIME_WAIT. */
+static int dial(void) {
+  struct sockaddr_in address = loopback_address(server.port);
+  struct linger reset = {.l_onoff = 1};
+  int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  CHECK(fd >= 0);
+  CHECK(setsockopt(fd, SOL_SOCKET, SO_LINGER, &reset, sizeof reset) == 0);
+  CHECK(connect(fd, (struct sockaddr *)&address, sizeof address) == 0);
+  return fd;
+}
+
+static void ask(connection *client) {
+  static long asked;
+  client->message = block + draw(asked++, BLOCK_SIZE - MESSAGE_SIZE);
+  client->sent_at = monotonic_now();
+  CHECK(send(client->fd, client->message, MESSAGE_SIZE, MSG_NOSIGNAL) == MESSAGE_SIZE);
+}
+
+/* Gives the latency. */
+static int64_t await_answer(const connection *client) {
+  char answer[MESSAGE_SIZE];
+  CHECK(recv(client->fd, answer, MESSAGE_SIZE, MSG_WAITALL) == MESSAGE_SIZE);
+  CHECK(memcmp(answer, client->message, MESSAGE_SIZE) == 0);
+  return monotonic_now() - client->sent_at;
+}
+
+static void connect_and_echo(connection *client) {
+  client->fd = dial();
+  ask(client);
+  await_answer(client);
+}
+
+/* Notes the memory that the connections take, once each has been used and is idle again. */
+static void open_connections(void) {
+  connection first; /* makes the server allocate what all connections share */
+  connect_and_echo(&first);
+  int64_t before = process_memory(server.pid);
+  connections = allocate(plan.width, sizeof *connections);
+  for (long i = 0; i < plan.width; i++) connect_and_echo(&connections[i]);
+  spent.bytes = process_memory(server.pid) - before;
+}
+
+static int compare_times(const void *left, const void *right) {
+  int64_t difference = *(const int64_t *)left - *(const int64_t *)right;
+  return (difference > 0) - (difference < 0);
+}
+
+/* Each connection has one message under way, and sends the next when the answer has come. */
+static void echo(void) {
+  server_start();
+  open_connections();
+  int poller = epoll_create1(EPOLL_CLOEXEC);
+  struct epoll_event *ready = allocate(plan.width, sizeof *ready);
+  int64_t *latencies = allocate(plan.count, sizeof *latencies);
+  for (long i = 0; i < plan.width; i++) {
+    struct epoll_event event = {.events = EPOLLIN, .data.ptr = &connections[i]};
+    CHECK(epoll_ctl(poller, EPOLL_CTL_ADD, connections[i].fd, &event) == 0);
+  }
+
+  measure_resume(&spent, server.pid);
+  for (long i = 0; i < plan.width && operation_start(); i++) ask(&connections[i]);
+  while (tally.finished < plan.count) {
+    int count = epoll_wait(poller, ready, (int)plan.width, -1);
+    for (int i = 0; i < count; i++) {
+      latencies[tally.finished++] = await_answer(ready[i].data.ptr);
+      if (plan.pace) sleep_for(plan.pace * MILLISECOND);
+      if (operation_start()) ask(ready[i].data.ptr);
+    }
+  }
+  measure_pause(&spent, server.pid);
+
+  qsort(latencies, plan.count, sizeof *latencies, compare_times);
+  spent.p99 = latencies[plan.count * 99 / 100];
+  free(latencies);
+  free(ready);
+  server_end(plan.count);
+}
+
+/* Leaves the connections silent for `count` milliseconds. */
+static void idle(void) {
+  server_start();
+  open_connections();
+  sleep_for(SETTLE_TIME);
+  int64_t before = process_switches(server.pid);
+  measure_resume(&spent, server.pid);
+  sleep_for(plan.count * MILLISECOND);
+  measure_pause(&spent, server.pid);
+  spent.wakeups = process_switches(server.pid) - before;
+  server_end(1);
+}
+
+/* Connects `width` clients at a time, each of which the server is to close. */
+static void accept_and_close(void) {
+  server_start();
+  connections = allocate(plan.width, sizeof *connections);
+  measure_resume(&spent, server.pid);
+  while (tally.started < plan.count) {
+    long open = 0;
+    while (open < plan.width && operation_start()) connections[open++].fd = dial();
+    for (long i = 0; i < open; i++) {
+      char byte;
+      CHECK(recv(connections[i].fd, &byte, 1, 0) == 0);
+      close(connections[i].fd);
+    }
+  }
+  measure_pause(&spent, server.pid);
+  server_end(plan.count);
+}
+
+static void bulk(void) {
+  static char received[BLOCK_SIZE];
+  server_start();
+  measure_resume(&spent, server.pid);
+  int fd = dial();
+  do {
+    CHECK(recv(fd, received, BLOCK_SIZE, MSG_WAITALL) == BLOCK_SIZE);
+    CHECK(memcmp(received, block, BLOCK_SIZE) == 0);
+  } while (!operation_finish());
+  CHECK(recv(fd, received, 1, 0) == 0);
+  measure_pause(&spent, server.pid);
+  server_end(plan.count);
+}
+
+/* Runs wrk for `count` seconds. A socket error or a status of 400 or more is a failure. */
+static void http(void) {
+  char seconds[32];
+  char width[32];
+  char line[256];
+  snprintf(seconds, sizeof seconds, "-d%ld", plan.count);
+  snprintf(width, sizeof width, "-c%ld", plan.width);
+  server_start();
+  measure_resume(&spent, server.pid);
+  FILE *report;
+  pid_t wrk = start(
+      (char *[]){"wrk", "-t1", width, seconds, "--timeout", "10", "--latency", server.url, NULL},
+      &report);
+  long requests = 0;
+  while (fgets(line, sizeof line, report)) {
+    bool wrk_saw_errors = strstr(line, "Socket errors") || strstr(line, "Non-2xx");
+    if (wrk_saw_errors) fputs(line, stderr);
+    CHECK(!wrk_saw_errors);
+    if (strstr(line, " requests in ")) requests = strtol(line, NULL, 10);
+    char *unit = strstr(line, " 99%");
+    if (!unit) continue;
+    double time = strtod(unit + strlen(" 99%"), &unit);
+    spent.p99 = (int64_t)(time * (*unit == 'u' ? 1e3 : *unit == 'm' ? 1e6 : 1e9));
+  }
+  await_success(wrk, report);
+  measure_pause(&spent, server.pid);
+  CHECK(requests > 0);
+  server_end(requests);
+}
+
+/* Times `count` runs of the command, from fork to exit. */
+static void launch(void) {
+  spent.elapsed = -monotonic_now();
+  do {
+    FILE *output;
+    pid_t pid = start(plan.command, &output);
+    await_success(pid, output);
+  } while (!operation_finish());
+  spent.elapsed += monotonic_now();
+  spent.operations = plan.count;
+  figures_print(&spent);
+}
+
+/* Becomes the command, while a spinning process is pinned to each CPU. */
+static void busy(void) {
+  cpu_set_t cpus;
+  CHECK(plan.command[0] && sched_getaffinity(0, sizeof cpus, &cpus) == 0);
+  for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+    if (!CPU_ISSET(cpu, &cpus) || fork_bound() != 0) continue;
+    CPU_ZERO(&cpus);
+    CPU_SET(cpu, &cpus);
+    CHECK(sched_setaffinity(0, sizeof cpus, &cpus) == 0);
+    for (;;) continue;
+  }
+  CHECK(execvp(plan.command[0], plan.command) == 0);
+}
+
+int main(int argc, char **argv) {
+  static const workload loads[] = {
+      {"echo", echo}, {"idle", idle},     {"accept", accept_and_close},
+      {"bulk", bulk}, {"launch", launch}, {"http", http},
+      {"busy", busy}, {NULL, NULL},
+  };
+  return workload_main(argc, argv, loads);
+}

@@ -1,0 +1,105 @@
+'use strict';
+// The programs that compete, and the command line that runs a row on one of them.
+
+const fs = require('node:fs');
+const path = require('node:path');
+
+/**
+ * @typedef {import('./rows').Row} Row
+ * @typedef {{ contenders: Record<string, Contender>, load: string, data: string }} Setup
+ *
+ * @typedef {object} Contender
+ * @property {string[]} command
+ * @property {string[]} needs files that must exist
+ * @property {string[]} [args] in place of a workload's name and size
+ */
+
+const BACKENDS = ['uring', 'epoll'];
+
+/** @param {string} kind */
+const onBothBackends = (kind) => BACKENDS.map((backend) => `${kind}-${backend}`);
+
+/** @param {string} contender */
+const isRondo = (contender) => BACKENDS.some((backend) => contender.endsWith(`-${backend}`));
+
+/**
+ * @param {string} build the build directory
+ * @returns {Setup}
+ */
+function findSetup(build) {
+  /** @param {string} file */
+  const built = (file) => path.resolve(build, 'bench', file);
+  const libuv = path.resolve(process.env.BENCH_LIBUV || built('peers/libuv/lib'));
+  const node = path.resolve(process.env.BENCH_NODE || built('peers/node_modules/.bin/node'));
+
+  /** @type {(program: string, ...prefix: string[]) => Contender} */
+  const native = (program, ...prefix) => ({
+    command: [...prefix, built(program)],
+    needs: [built(program)],
+  });
+  /** @type {(...prefix: string[]) => Contender} */
+  const onLibuv = (...prefix) => ({
+    command: ['env', `LD_LIBRARY_PATH=${libuv}`, ...prefix, built('bench-libuv')],
+    needs: [built('bench-libuv'), path.join(libuv, 'libuv.so.1')],
+  });
+  /** @type {(...prefix: string[]) => Contender} */
+  const onNode = (...prefix) => ({
+    command: [...prefix, node, path.join(__dirname, '../contenders/node.js')],
+    needs: [node],
+  });
+
+  /** @type {Record<string, Contender>} */
+  const contenders = {
+    libuv: onLibuv(),
+    libev: native('bench-libev'),
+    libevent: native('bench-libevent'),
+    node: onNode(),
+  };
+  for (const backend of BACKENDS) {
+    const rondoRun = [path.resolve(build, 'rondo'), 'run', '--backend', backend, '--'];
+    contenders[`layer-${backend}`] = onLibuv(...rondoRun);
+    contenders[`node-${backend}`] = onNode(...rondoRun);
+    const forced = ['env', `RONDO_BACKEND=${backend}`];
+    contenders[`api-${backend}`] = native('bench-rondo', ...forced);
+    const httpServer = native('../examples/http_server', ...forced);
+    contenders[`one-loop-${backend}`] = { ...httpServer, args: ['0', '1'] };
+    contenders[`per-core-${backend}`] = { ...httpServer, args: ['0', '0'] };
+  }
+  return { contenders, load: built('bench-load'), data: built('data') };
+}
+
+/** The last CPU that this process may use. The first tends to get the interrupts. */
+function lastCpu() {
+  const status = fs.readFileSync('/proc/self/status', 'utf8');
+  return /^Cpus_allowed_list:.*?(\d+)$/m.exec(status)?.[1] ?? '0';
+}
+
+/**
+ * @param {Setup} setup
+ * @param {Row} row
+ * @param {string} contender
+ * @param {number} scale multiplies the operations
+ * @param {number} growth multiplies the operations and the width
+ * @returns {string[]}
+ */
+function commandLine(setup, row, contender, scale, growth) {
+  const count = Math.ceil(row.count * scale);
+  // wrk's count is in seconds, so it does not bound the connections.
+  const width = Math.min(row.width ?? 1, row.load === 'http' ? Infinity : count);
+  const size = [count * growth, width * growth, row.pace ?? 0, setup.data].map(String);
+  const { command, args = [row.workload, ...size] } = setup.contenders[contender];
+  const placement = {
+    anywhere: [],
+    'one-cpu': ['taskset', '-c', lastCpu()],
+    'taking-turns': ['taskset', '-c', lastCpu(), 'chrt', '--batch', '0'],
+    busy: [setup.load, 'busy', ...size, '--'],
+  };
+  return [
+    ...placement[row.placement ?? 'anywhere'],
+    ...(row.load ? [setup.load, row.load, ...size, '--'] : []),
+    ...command,
+    ...args,
+  ];
+}
+
+module.exports = { commandLine, findSetup, isRondo, onBothBackends };

@@ -1,0 +1,176 @@
+'use strict';
+// Every row of the benchmark, with its size and its goal.
+
+const { onBothBackends } = require('./contenders');
+
+/**
+ * What each of rondo's contenders should reach.
+ * @typedef {object} Goal
+ * @property {number} [ratio] at least this many times better than the baseline
+ * @property {boolean} [level] a ratio within noise of that is enough
+ * @property {number} [extra] at most this much more than the baseline
+ * @property {number} [limit] at most this figure
+ */
+
+/**
+ * @typedef {object} Row
+ * @property {string} name
+ * @property {string} workload its name in the programs under contenders/
+ * @property {string[]} contenders the first is the baseline
+ * @property {number} count operations at scale 1; seconds for the `http` load, ms for `idle`
+ * @property {number} [width] operations in flight, connections, or timers to restart
+ * @property {number} [pace] milliseconds between operations
+ * @property {'echo' | 'accept' | 'bulk' | 'idle' | 'http' | 'launch'} [load] bench-load's part
+ * @property {'one-cpu' | 'taking-turns' | 'busy'} [placement]
+ * @property {import('./measure').Metric} [metric] `cpu` if absent
+ * @property {number} [growth] the figure is the total at this many times the size, over the total
+ * @property {Goal} [goal]
+ */
+
+const LAYER = onBothBackends('layer');
+const API = onBothBackends('api');
+const LIBUV = ['libuv', ...LAYER, ...API];
+const ALL = [...LIBUV, 'libev', 'libevent'];
+const NODE = ['node', ...onBothBackends('node')];
+
+const NO_WORSE = { ratio: 1, level: true };
+
+/** @type {(name: string, count: number, ratio: number, more?: Partial<Row>) => Row} */
+const inC = (name, count, ratio, more) => ({
+  name,
+  workload: name,
+  contenders: ALL,
+  count,
+  goal: { ratio },
+  ...more,
+});
+
+/** @type {(name: string, workload: string, count: number, more?: Partial<Row>) => Row} */
+const inNode = (name, workload, count, more) => ({
+  name,
+  workload,
+  contenders: NODE,
+  count,
+  metric: 'elapsed',
+  ...more,
+});
+
+const WORK = { workload: 'work', contenders: LIBUV };
+const READ = { workload: 'readfile', contenders: LIBUV };
+const ECHO = /** @type {const} */ ({ workload: 'echo', load: 'echo' });
+const TURNS = /** @type {const} */ ({ placement: 'taking-turns' });
+const WRK = /** @type {const} */ ({ load: 'http', width: 100 });
+
+const core = [
+  inC('timers-start-fire', 1e6, 8),
+  inC('timers-rearm', 5e6, 5, { width: 1e5 }),
+  inC('turn', 1e6, 5),
+  inC('async-pingpong', 1e4, 10, { workload: 'pingpong' }),
+  inC('work', 4e5, 4, { ...WORK, width: 64 }),
+  inC('work-serial', 2e4, 8, WORK),
+  inC('fs-readfile', 5e3, 12, READ),
+  inC('fs-readfile-64', 3e4, 2, { ...READ, width: 64 }),
+  inC('echo-100', 2.5e4, 1.1, { ...ECHO, ...TURNS, width: 100 }),
+  inC('echo-1000', 2e4, 1.1, { ...ECHO, ...TURNS, width: 1000 }),
+  inC('accept', 8e3, 1.1, { load: 'accept', ...TURNS, width: 64 }),
+  inC('bulk', 1.2e4, 0.97, { load: 'bulk' }),
+];
+
+const node = [
+  inNode('node-stat', 'stat', 1.5e4, { goal: { ratio: 8 } }),
+  inNode('node-readfile', 'readfile', 4e3, { goal: { ratio: 8 } }),
+  inNode('node-readfile-64', 'readfile', 1.5e4, { width: 64, goal: { ratio: 1.5 } }),
+  inNode('node-immediates', 'immediates', 3e5, { goal: { ratio: 1.25 } }),
+  // The client takes half of the elapsed time here, so the server's CPU time is its throughput.
+  inNode('node-echo', 'echo', 4e4, {
+    ...ECHO,
+    ...TURNS,
+    width: 100,
+    metric: 'cpu',
+    goal: NO_WORSE,
+  }),
+  inNode('node-http', 'http', 2, { ...WRK, goal: NO_WORSE }),
+];
+
+const staticFiles = inNode('static-files', 'static-files', 2, WRK);
+const real = [
+  staticFiles,
+  inNode('tree-walk', 'walk', 1e4),
+  inNode('npm-install', 'npm-install', 15),
+  inNode('spawn', 'spawn', 120, { width: 4 }),
+];
+
+const C_SERVERS = [...onBothBackends('one-loop'), ...onBothBackends('per-core')];
+const http = [inNode('c-http', 'http', 1, { ...WRK, contenders: ['node', ...C_SERVERS] })];
+
+/** @type {Row} */
+const IDLE = { name: '', workload: 'idle', contenders: LIBUV, load: 'idle', count: 500, width: 10 };
+const LIGHT = { contenders: LIBUV, pace: 1, goal: { ratio: 1 / 1.1 } };
+const TAIL = /** @type {const} */ ({ metric: 'p99', goal: NO_WORSE });
+const START = /** @type {const} */ ({ load: 'launch', metric: 'elapsed', goal: { extra: 2e6 } });
+const MEMORY = { metric: /** @type {const} */ ('bytes'), contenders: ['libuv', ...API] };
+const AGAINST_NODE = { contenders: ['node', ...API] };
+
+/** @type {Row[]} */
+const cost = [
+  { ...IDLE, name: 'idle-cpu', goal: { limit: 0 } },
+  { ...IDLE, name: 'idle-wakeups', metric: 'wakeups', goal: { limit: 0 } },
+  { name: 'light-echo', ...ECHO, ...LIGHT, count: 200 },
+  { name: 'light-readfile', ...READ, ...LIGHT, count: 200 },
+  { name: 'light-work', ...WORK, ...LIGHT, count: 200 },
+  { name: 'p99-echo', ...ECHO, ...TAIL, contenders: LIBUV, count: 3e4, width: 100 },
+  { ...staticFiles, name: 'p99-static-files', ...TAIL },
+  { name: 'start-up', workload: 'turn', contenders: ['libuv', ...LAYER], ...START, count: 30 },
+  inNode('start-up-node', 'immediates', 10, START),
+  {
+    name: 'timer-memory',
+    workload: 'timers-start-fire',
+    ...MEMORY,
+    count: 2e5,
+    goal: { limit: 64 },
+  },
+  { name: 'connection-memory', ...ECHO, ...MEMORY, count: 4000, width: 4000, goal: { limit: 256 } },
+  inC('tick', 3e6, 5, { workload: 'ticks', ...AGAINST_NODE }),
+  inC('promise-step', 3e6, 1, { workload: 'promises', ...AGAINST_NODE }),
+];
+
+/** @type {Row[]} */
+const growth = [
+  { name: 'timers', workload: 'timers-start-fire', contenders: [...API, ...LAYER], count: 5e4 },
+  { name: 'connections', ...ECHO, ...TURNS, contenders: API, count: 4000, width: 500 },
+  { name: 'ticks', workload: 'ticks', contenders: API, count: 2e5, width: Infinity },
+].flatMap((row) =>
+  /** @type {const} */ (['cpu', 'bytes']).map((metric) => ({
+    ...row,
+    name: `growth-${row.name}-${metric === 'cpu' ? 'time' : 'memory'}`,
+    metric,
+    growth: 10,
+    goal: { limit: 15 },
+  })),
+);
+
+/** @type {(placement: 'one-cpu' | 'busy') => Row[]} */
+const squeezed = (placement) =>
+  core.map((row) => ({
+    ...row,
+    name: `${placement}-${row.name}`,
+    contenders: LIBUV,
+    count: row.count / 8,
+    placement,
+    metric: 'elapsed',
+    goal: NO_WORSE,
+  }));
+
+/** @type {Record<string, { title: string, rows: Row[], charted?: boolean }>} */
+const groups = {
+  core: { title: 'Against libuv', rows: core, charted: true },
+  node: { title: 'Under Node', rows: node, charted: true },
+  real: { title: 'Whole programs under Node', rows: real, charted: true },
+  http: { title: 'The C HTTP server', rows: http },
+  cost: { title: 'What speed must not cost', rows: cost },
+  growth: { title: 'Ten times the size', rows: growth },
+  'one-cpu': { title: 'On one CPU', rows: squeezed('one-cpu') },
+  busy: { title: 'With every CPU busy', rows: squeezed('busy') },
+};
+
+module.exports = { groups };
