@@ -2,6 +2,7 @@
 
 static void on_wakeup(void *context) {
   uv_async_t *handle = context;
+  NAME_CALLBACK(handle, handle->async_cb);
   if (handle->async_cb) handle->async_cb(handle);
 }
 

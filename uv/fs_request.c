@@ -187,6 +187,7 @@ static void work(void *job) { rondo_file_work(&state_of(job_request(job))->op); 
 static void done(void *job, int status) {
   uv_fs_t *request = job_request(job);
   publish(request, rondo_file_end(inner_loop(request->loop), &state_of(request)->op, status));
+  NAME_CALLBACK(request, request->cb);
   request->cb(request);
 }
 

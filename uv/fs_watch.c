@@ -21,6 +21,7 @@ static void on_event(void *context, const char *name, unsigned events) {
   uv_fs_event_t *handle = context;
   int theirs = (events & (RONDO_FILE_RENAMED | RONDO_FILE_IS_DIR) ? UV_RENAME : 0) |
                (events & RONDO_FILE_CHANGED ? UV_CHANGE : 0);
+  NAME_CALLBACK(handle, handle->cb);
   if (theirs) handle->cb(handle, name, theirs, 0);
 }
 

@@ -30,6 +30,7 @@ static void on_closed(void *context) {
   queue_remove(queue_of(&handle->handle_queue));
   FLAGS(handle) |= LAYER_UNREFERENCED;
   if (handle->type != UV_TIMER) __atomic_store_n(&handle->u.reserved[1], NULL, __ATOMIC_RELEASE);
+  NAME_CALLBACK(handle, handle->close_cb);
   if (handle->close_cb) handle->close_cb(handle);
 }
 

@@ -24,6 +24,10 @@ static inline rondo_handle *inner(const void *handle) {
 
 static inline rondo_loop *inner_loop(const uv_loop_t *loop) { return loop->internal_fields; }
 
+/* Says which of the program's functions the running callback is about to call. */
+#define NAME_CALLBACK(owner, fn) \
+  rondo_name_callback(inner_loop((owner)->loop), (void (*)(void))(fn))
+
 /* Sets the public fields but `data`, and lists the handle for uv_walk. uv_ref, uv_unref,
  * uv_is_active, uv_fileno and uv_close then act on `counterpart`. */
 void layer_handle_init(uv_loop_t *loop, void *handle, uv_handle_type type,

@@ -62,6 +62,7 @@ static void report_addresses(void *job, int status) {
   uv_getaddrinfo_t *request = job_request(job);
   drop_question(request);
   if (status) request->retcode = UV_EAI_CANCELED;
+  NAME_CALLBACK(request, request->cb);
   request->cb(request, request->retcode, request->addrinfo);
 }
 
@@ -105,6 +106,7 @@ static void report_names(void *job, int status) {
   uv_getnameinfo_t *request = job_request(job);
   if (status) request->retcode = UV_EAI_CANCELED;
   bool found = !request->retcode;
+  NAME_CALLBACK(request, request->getnameinfo_cb);
   request->getnameinfo_cb(request, request->retcode, found ? request->host : NULL,
                           found ? request->service : NULL);
 }

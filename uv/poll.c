@@ -21,6 +21,7 @@ static void on_ready(void *context, unsigned events) {
   int ready = 0;
   for (size_t i = 0; i < EVENT_KINDS; i++)
     ready |= events & events_map[i].rondo ? events_map[i].uv : 0;
+  NAME_CALLBACK(handle, handle->poll_cb);
   handle->poll_cb(handle, 0, ready);
 }
 

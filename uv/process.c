@@ -16,6 +16,7 @@ enum {
 static void on_exit_of(void *context, rondo_handle *child, int code, int signal) {
   (void)child;
   uv_process_t *process = context;
+  NAME_CALLBACK(process, process->exit_cb);
   if (process->exit_cb) process->exit_cb(process, code, signal);
 }
 

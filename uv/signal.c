@@ -3,6 +3,7 @@
 
 static void on_signal(void *context, int signal) {
   uv_signal_t *handle = context;
+  NAME_CALLBACK(handle, handle->signal_cb);
   handle->signal_cb(handle, signal);
   if (!rondo_is_active(inner(handle))) handle->signum = 0;
 }

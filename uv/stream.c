@@ -56,6 +56,7 @@ static void on_connect(void *context, int status) {
   uv_connect_t *request = context;
   request->handle->connect_req = NULL;
   request->handle->delayed_error = 0;
+  NAME_CALLBACK(request->handle, request->cb);
   if (request->cb) request->cb(request, status);
 }
 
@@ -76,6 +77,7 @@ static void on_accept(void *context, int fd) {
   uv_stream_t *server = context;
   if (fd < 0) return;
   server->accepted_fd = fd;
+  NAME_CALLBACK(server, server->connection_cb);
   server->connection_cb(server, 0);
   if (server->accepted_fd >= 0) rondo_listener_pause(inner(server), true);
 }
@@ -128,6 +130,7 @@ static void on_read(void *context, rondo_handle *counterpart, const char *data, 
   uv_stream_t *stream = context;
   uv_buf_t buffer = *lent_buffer(stream);
   if (!rondo_is_active(counterpart)) FLAGS(stream) &= ~STREAM_READING;
+  NAME_CALLBACK(stream, stream->read_cb);
   stream->read_cb(stream, size == 0 ? UV_EOF : size == -EAGAIN ? 0 : size, &buffer);
 }
 

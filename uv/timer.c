@@ -18,6 +18,7 @@ static timer_fields *fields_of(uv_timer_t *timer) { return (timer_fields *)inner
 static void on_timer(void *context) {
   uv_timer_t *timer = context;
   if (timer->repeat) uv_timer_again(timer);
+  NAME_CALLBACK(timer, fields_of(timer)->callback);
   fields_of(timer)->callback(timer);
 }
 

@@ -130,6 +130,7 @@ static void on_datagram(void *context, rondo_handle *socket, const rondo_datagra
                    (datagram->flags & RONDO_DATAGRAM_TRUNCATED ? UV_UDP_PARTIAL : 0) |
                    (datagram->flags & RONDO_DATAGRAM_IN_BATCH ? UV_UDP_MMSG_CHUNK : 0) |
                    (datagram->flags & RONDO_DATAGRAM_BATCH_END ? UV_UDP_MMSG_FREE : 0);
+  NAME_CALLBACK(handle, handle->recv_cb);
   handle->recv_cb(handle, size == UV_EAGAIN ? 0 : size, &buffer,
                   (const struct sockaddr *)datagram->from, flags);
 }

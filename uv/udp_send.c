@@ -38,6 +38,7 @@ static void on_sent(void *storage, int status) {
   request->handle->send_queue_size -= total_size(request->bufs, request->nbufs);
   request->handle->send_queue_count--;
   release_buffers(request);
+  NAME_CALLBACK(request->handle, request->cb);
   if (request->cb) request->cb(request, status);
 }
 

@@ -8,6 +8,7 @@ static void work(void *job) {
 
 static void worked(void *job, int status) {
   uv_work_t *request = job_request(job);
+  NAME_CALLBACK(request, request->after_work_cb);
   if (request->after_work_cb) request->after_work_cb(request, status);
 }
 

@@ -17,6 +17,7 @@ static void on_written(void *op, int status, size_t written) {
   uv_write_t *request = OWNER_OF(op, uv_write_t, reserved);
   release_buffers(request);
   request->error = status;
+  NAME_CALLBACK(request->handle, request->cb);
   if (request->cb) request->cb(request, status);
 }
 
@@ -71,6 +72,7 @@ int uv_try_write(uv_stream_t *stream, const uv_buf_t bufs[], unsigned count) {
 static void on_shutdown(void *context, int status) {
   uv_shutdown_t *request = context;
   request->handle->shutdown_req = NULL;
+  NAME_CALLBACK(request->handle, request->cb);
   if (request->cb) request->cb(request, status);
 }
 

@@ -4,6 +4,7 @@
 
 #include "io/file_action.h"
 #include "io/file_job.h"
+#include "loop/dispatch.h"
 #include "loop/ticket.h"
 
 typedef struct file_request {
@@ -91,6 +92,7 @@ static void done(void *job, int status) {
   rondo_file_op *op = &request->op;
   int64_t result = rondo_file_end(request->loop, op, status);
   ticket_end(request->loop, request->id);
+  callback_is(request->loop, request->fn);
   if (request->fn) call_back(request, result);
   if (op->action != RONDO_FILE_READ_ALL && op->out != &request->found) free(op->out);
   release(request);

@@ -44,6 +44,7 @@ static void compare(series *stats, int status) {
   bool differs = status != stats->status || (!status && stats->has_looked &&
                                              !same_file_and_state(&stats->before, &stats->now));
   if (status) stats->now = (rondo_stat){0};
+  if (differs) callback_is(stats->poll->handle.loop, (callback_code)stats->poll->fn);
   if (differs) stats->poll->fn(stats->poll->context, status, &stats->before, &stats->now);
   if (!status) stats->before = stats->now;
   stats->status = status;
@@ -131,7 +132,7 @@ int rondo_file_poll_start(rondo_handle *handle, const char *path, rondo_time int
     return status;
   }
   poll->series = stats;
-  handle->from = origin_here(handle->loop, RONDO_KIND_FILE_POLL);
+  origin_replace(handle->loop, &handle->from, RONDO_KIND_FILE_POLL);
   handle_set_active(handle, true);
   return 0;
 }

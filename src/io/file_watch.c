@@ -218,7 +218,7 @@ int rondo_file_watch_start(rondo_handle *handle, const char *path) {
   }
   list_append(bucket_of(watches, watch->number), &watch->in_bucket);
   watches->started++;
-  handle->from = origin_here(handle->loop, RONDO_KIND_FILE_WATCH);
+  origin_replace(handle->loop, &handle->from, RONDO_KIND_FILE_WATCH);
   handle_set_active(handle, true);
   return 0;
 }

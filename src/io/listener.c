@@ -108,7 +108,7 @@ static int start(rondo_handle *handle, int backlog, stream_listener calls) {
   listener->listener = calls;
   listener->listening = true;
   listener->reading = false;
-  handle->from = origin_here(handle->loop, RONDO_KIND_ACCEPT);
+  origin_replace(handle->loop, &handle->from, RONDO_KIND_ACCEPT);
   return stream_update(listener);
 }
 

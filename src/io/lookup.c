@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "io/named_job.h"
+#include "loop/dispatch.h"
 #include "loop/loop.h"
 
 typedef struct address_lookup {
@@ -73,6 +74,7 @@ static void find_addresses(void *job) {
 static void report_addresses(void *job, int status) {
   address_lookup *lookup = job;
   named_job_end(&lookup->named);
+  callback_is(lookup->named.job.loop, (callback_code)lookup->fn);
   lookup->fn(lookup->named.context, status ? status : lookup->count, lookup->found);
   free(lookup->found);
   free(lookup);
@@ -104,6 +106,7 @@ static void report_host(void *job, int status) {
   host_lookup *lookup = job;
   named_job_end(&lookup->named);
   if (!status) status = lookup->status;
+  callback_is(lookup->named.job.loop, (callback_code)lookup->fn);
   lookup->fn(lookup->named.context, status, status ? NULL : lookup->host);
   free(lookup);
 }

@@ -200,7 +200,7 @@ int rondo_process_start(rondo_handle *handle, const rondo_spawn_options *given) 
   list_append(&children_of(handle->loop)->running, &started->link);
   self->child = started;
   self->pid = pid;
-  handle->from = origin_here(handle->loop, RONDO_KIND_PROCESS);
+  origin_replace(handle->loop, &handle->from, RONDO_KIND_PROCESS);
   handle_set_active(handle, true);
   return 0;
 }

@@ -2,6 +2,7 @@
 #include <sys/random.h>
 
 #include "io/named_job.h"
+#include "loop/dispatch.h"
 #include "loop/loop.h"
 
 typedef struct random_request {
@@ -37,6 +38,7 @@ static void fill(void *job) {
 static void filled(void *job, int status) {
   random_request *request = job;
   named_job_end(&request->named);
+  callback_is(request->named.job.loop, (callback_code)request->done);
   request->done(request->named.context, status ? status : request->status);
   free(request);
 }

@@ -48,7 +48,7 @@ int rondo_signal_start(rondo_handle *handle, int signal, unsigned flags) {
   signal_waiter *waiter = &((signal_handle *)handle)->waiter;
   error = signal_waiter_start(handle->loop, waiter, signal, flags & RONDO_SIGNAL_ONCE);
   handle_set_active(handle, waiter->signal != 0);
-  if (!error) handle->from = origin_here(handle->loop, RONDO_KIND_SIGNAL);
+  if (!error) origin_replace(handle->loop, &handle->from, RONDO_KIND_SIGNAL);
   return error;
 }
 

@@ -122,7 +122,7 @@ static int start_reading(rondo_handle *handle, stream_reader reader) {
   if (error) return error;
   source->reader = reader;
   source->reading = true;
-  handle->from = origin_here(handle->loop, handle->type->kind);
+  origin_replace(handle->loop, &handle->from, handle->type->kind);
   return stream_update(source);
 }
 
@@ -138,6 +138,7 @@ int rondo_read_start_into(rondo_handle *handle, rondo_buffer_fn supply, rondo_re
 int rondo_read_stop(rondo_handle *handle) {
   int error = stream_check(handle);
   if (error) return error;
+  if (((stream *)handle)->reading) origin_cancel(handle->loop, handle->from);
   ((stream *)handle)->reading = false;
   return stream_update((stream *)handle);
 }

@@ -160,7 +160,7 @@ static int start(udp *socket, rondo_buffer_fn supply, rondo_datagram_fn fn, void
   socket->received = fn;
   socket->supply = supply;
   socket->context = context;
-  socket->handle.from = origin_here(socket->handle.loop, RONDO_KIND_UDP);
+  origin_replace(socket->handle.loop, &socket->handle.from, RONDO_KIND_UDP);
   int error = udp_update(socket);
   if (error) socket->received = NULL;
   return error;

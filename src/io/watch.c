@@ -47,12 +47,13 @@ int rondo_watch_set(rondo_handle *handle, unsigned events) {
   int error = events & ~(unsigned)KNOWN_EVENTS ? -EINVAL : handle_check(handle, &watch_type);
   if (error) return error;
   if (!events) {
+    origin_cancel(handle->loop, handle->from);
     stop(handle);
     return 0;
   }
   error = watcher_set(handle->loop, &((watch *)handle)->watcher, events);
   if (error) return error;
-  handle->from = origin_here(handle->loop, RONDO_KIND_WATCH);
+  origin_replace(handle->loop, &handle->from, RONDO_KIND_WATCH);
   handle_set_active(handle, true);
   return 0;
 }

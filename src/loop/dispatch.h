@@ -18,6 +18,13 @@ static inline void origin_cancel(rondo_loop *loop, origin from) {
   if (observed(loop)) observe_cancelled(loop, from);
 }
 
+/* Both: what waits at `*from` is started anew, or closed. */
+static inline void origin_replace(rondo_loop *loop, origin *from, rondo_kind kind) {
+  if (!observed(loop)) return;
+  observe_cancelled(loop, *from);
+  *from = observe_scheduled(loop, kind);
+}
+
 static inline void callback_begin(rondo_loop *loop, rondo_kind kind, origin from,
                                   callback_code code) {
   if (observed(loop)) observe_begin(loop, kind, from, code);

@@ -60,7 +60,7 @@ int rondo_close(rondo_handle *handle, rondo_fn closed, void *context) {
   unlist(handle);
   handle->closed = closed;
   handle->closed_context = context;
-  handle->from = origin_here(handle->loop, RONDO_KIND_CLOSE);
+  origin_replace(handle->loop, &handle->from, RONDO_KIND_CLOSE);
   operation_begin(handle->loop);
   handle_release(handle);
   return 0;

@@ -59,13 +59,15 @@ int rondo_hook_start(rondo_handle *handle) {
   int error = handle_check(handle, &hook_type);
   if (error || handle->active) return error;
   list_prepend(((hook *)handle)->phase, &((hook *)handle)->link);
-  handle->from = origin_here(handle->loop, RONDO_KIND_HOOK);
+  origin_replace(handle->loop, &handle->from, RONDO_KIND_HOOK);
   handle_set_active(handle, true);
   return 0;
 }
 
 int rondo_hook_stop(rondo_handle *handle) {
   int error = handle_check(handle, &hook_type);
-  if (!error) stop(handle);
-  return error;
+  if (error) return error;
+  origin_cancel(handle->loop, handle->from);
+  stop(handle);
+  return 0;
 }

@@ -1,5 +1,6 @@
 #include "loop/ticket.h"
 
+#include "loop/dispatch.h"
 #include "loop/loop.h"
 
 typedef struct ticket {
@@ -36,6 +37,7 @@ int rondo_cancel(rondo_loop *loop, rondo_id id) {
   }
   rondo_timer *record = record_find(loop, id);
   if (!record) return -ENOENT;
+  origin_cancel(loop, record->from);
   record_destroy(loop, record);
   return 0;
 }

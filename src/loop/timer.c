@@ -184,7 +184,7 @@ int rondo_restart(rondo_loop *loop, rondo_id id) {
   rondo_timer *timer = record_find(loop, id);
   if (!timer) return -ENOENT;
   if (timer->kind != RONDO_KIND_TIMER) return -EINVAL;
-  timer->from = origin_here(loop, RONDO_KIND_TIMER);
+  origin_replace(loop, &timer->from, RONDO_KIND_TIMER);
   start_after(loop, timer, timer->delay);
   return 0;
 }
@@ -215,15 +215,17 @@ static int timer_check(rondo_loop *loop, const rondo_timer *timer) {
 int rondo_timer_start(rondo_loop *loop, rondo_timer *timer, rondo_time deadline) {
   int error = timer_check(loop, timer);
   if (error) return error;
-  timer->from = origin_here(loop, RONDO_KIND_TIMER);
+  origin_replace(loop, &timer->from, RONDO_KIND_TIMER);
   start(loop, timer, deadline);
   return 0;
 }
 
 int rondo_timer_stop(rondo_loop *loop, rondo_timer *timer) {
   int error = timer_check(loop, timer);
-  if (!error && timer->active) stop(loop, timer);
-  return error;
+  if (error || !timer->active) return error;
+  origin_cancel(loop, timer->from);
+  stop(loop, timer);
+  return 0;
 }
 
 int rondo_timer_set_ref(rondo_loop *loop, rondo_timer *timer, bool referenced) {
@@ -245,7 +247,7 @@ int rondo_timer_close(rondo_loop *loop, rondo_timer *timer, rondo_fn closed) {
   stop(loop, timer);
   timer->fn = NULL;
   timer->closed = closed;
-  timer->from = origin_here(loop, RONDO_KIND_CLOSE);
+  origin_replace(loop, &timer->from, RONDO_KIND_CLOSE);
   task_init(&timer->closing, finish_close);
   task_defer_to_close(loop, &timer->closing);
   return 0;

@@ -1,0 +1,132 @@
+#include "observe/trace_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/monotonic.h"
+
+enum { FIRST_SIZE = 4096, LARGEST_STEP = 1 << 20 };
+
+static void *map(int fd, size_t size) {
+  void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+  return memory == MAP_FAILED ? NULL : memory;
+}
+
+/* A full disk must be an error here, not SIGBUS later; nor may a limit become SIGXFSZ. */
+static int reserve(int fd, uint64_t from, uint64_t to) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && to > limit.rlim_cur) return -EFBIG;
+  int error = EINTR;
+  while (error == EINTR) error = posix_fallocate(fd, (off_t)from, (off_t)(to - from));
+  return error == ENOSPC ? -EDQUOT : -error;
+}
+
+static int map_spent(trace_file *file, const char *directory) {
+  char path[PATH_MAX];
+  if (snprintf(path, sizeof path, "%s/spent", directory) >= PATH_MAX) return -ENAMETOOLONG;
+  int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+  if (fd < 0) return -errno;
+  int error = reserve(fd, 0, sizeof *file->spent);
+  if (!error && !(file->spent = map(fd, sizeof *file->spent))) error = -errno;
+  close(fd);
+  return error;
+}
+
+static void read_command(char *command, size_t size) {
+  int fd = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+  if (fd < 0) return;
+  ssize_t length = read(fd, command, size - 1);
+  close(fd);
+  for (ssize_t i = 0; i < length - 1; i++)
+    if (!command[i]) command[i] = ' ';
+}
+
+static void write_header(rondo_recording *header) {
+  *header = (rondo_recording){
+      .version = RONDO_RECORDING_VERSION, .size = sizeof *header, .pid = getpid(), .tid = gettid()};
+  read_command(header->command, sizeof header->command);
+  snprintf(header->library_source, sizeof header->library_source, "%.*s",
+           (int)(sizeof __FILE__ - sizeof "observe/trace_file.c"), __FILE__);
+  atomic_thread_fence(memory_order_release);
+  memcpy(header->magic, RONDO_RECORDING_MAGIC, sizeof header->magic);
+}
+
+/* The whole limit is mapped at once; the file grows under the mapping. */
+static int create(trace_file *file, const char *directory) {
+  if (asprintf(&file->path, "%s/loop-XXXXXX", directory) < 0) {
+    file->path = NULL;
+    return -ENOMEM;
+  }
+  int fd = mkostemp(file->path, O_CLOEXEC);
+  if (fd < 0) return -errno;
+  int error = reserve(fd, 0, FIRST_SIZE);
+  if (!error && !(file->header = map(fd, file->max_size))) error = -errno;
+  close(fd);
+  if (error) unlink(file->path);
+  return error;
+}
+
+int trace_file_open(trace_file *file, const char *directory, uint64_t max_size) {
+  *file = (trace_file){.max_size = max_size < FIRST_SIZE ? FIRST_SIZE : max_size,
+                       .size = sizeof(rondo_recording),
+                       .allocated = FIRST_SIZE};
+  int error = map_spent(file, directory);
+  /* The loop that crosses the limit still gets a file, which says that the trace is cut. */
+  uint64_t spent = error ? 0 : atomic_fetch_add(file->spent, FIRST_SIZE);
+  if (!error) error = spent > file->max_size ? -ENOSPC : create(file, directory);
+  if (error) {
+    trace_file_close(file);
+    return error;
+  }
+  write_header(file->header);
+  if (spent + FIRST_SIZE > file->max_size) file->header->error = -ENOSPC;
+  return 0;
+}
+
+void trace_file_close(trace_file *file) {
+  if (file->header) munmap(file->header, file->max_size);
+  if (file->spent) munmap((void *)file->spent, sizeof *file->spent);
+  free(file->path);
+  *file = (trace_file){0};
+}
+
+static int grow(trace_file *file, uint64_t needed) {
+  uint64_t step = file->allocated / 4 < LARGEST_STEP ? file->allocated / 4 : LARGEST_STEP;
+  step = (step + needed + FIRST_SIZE - 1) / FIRST_SIZE * FIRST_SIZE;
+  if (atomic_fetch_add(file->spent, step) + step > file->max_size) return -ENOSPC;
+  int fd = open(file->path, O_RDWR | O_CLOEXEC);
+  if (fd < 0) return -errno;
+  int error = reserve(fd, file->allocated, file->allocated + step);
+  close(fd);
+  if (error) return error;
+  /* Cheaper than a fault for each page. A kernel that cannot do it takes the faults. */
+  madvise((char *)file->header + file->allocated, step, MADV_POPULATE_WRITE);
+  file->allocated += step;
+  return 0;
+}
+
+bool trace_file_add(trace_file *file, const rondo_record *record, const void *bytes) {
+  if (trace_file_full(file)) return false;
+  uint64_t size = sizeof *record + (bytes ? (record->value + 7) / 8 * 8 : 0);
+  if (size > file->allocated - file->size) {
+    int program_errno = errno;
+    file->header->error = grow(file, size);
+    errno = program_errno;
+    if (file->header->error) return false;
+  }
+  rondo_record *added = (rondo_record *)((char *)file->header + file->size);
+  *added = *record;
+  /* Not rondo_clock: a schedule's virtual clock moves when it is read. */
+  added->time = monotonic_now();
+  if (bytes) memcpy(added + 1, bytes, record->value);
+  file->size += size;
+  __atomic_store_n(&file->header->size, file->size, __ATOMIC_RELEASE);
+  return true;
+}
