@@ -197,7 +197,8 @@ static void wait_on_ring(backend *backend, rondo_time timeout) {
                                     (sigset_t *)&argument, sizeof argument));
 }
 
-static int wait_for_events(backend *backend, ready_event *ready, int capacity, rondo_time timeout) {
+static __attribute__((noinline)) int ask_kernel(backend *backend, ready_event *ready, int capacity,
+                                                rondo_time timeout) {
   ring *ring = backend->ring;
   if (!ring) {
     bool worth_it = backend->in_set && backend->empty_polls >= EMPTY_POLLS_TO_OPEN;
@@ -216,6 +217,15 @@ static int wait_for_events(backend *backend, ready_event *ready, int capacity, r
   if (ring->broken) release(backend, true);
   if (backend->ring && ring->doorbell_armed) return count;
   return count + wait_on_set(backend, ready + count, capacity - count, 0);
+}
+
+static bool is_quiet(const ring *ring) {
+  return ring && ring->doorbell_armed && !ring->broken && !kernel_has_work(ring) &&
+         !io_uring_cq_ready(&ring->uring) && !io_uring_sq_ready(&ring->uring);
+}
+
+static int wait_for_events(backend *backend, ready_event *ready, int capacity, rondo_time timeout) {
+  return !timeout && is_quiet(backend->ring) ? 0 : ask_kernel(backend, ready, capacity, timeout);
 }
 
 const backend_ops uring_backend = {RONDO_BACKEND_URING, set_events, recheck, wait_for_events,

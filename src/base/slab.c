@@ -33,6 +33,18 @@ void *slab_grow(slab *slab) {
   return slab_at(slab, slab->used++);
 }
 
+/* The search starts at the newest chunk, which is as large as all the others together. */
+uint32_t slab_index(const slab *slab, const void *object) {
+  unsigned chunk =
+      31 - (unsigned)__builtin_clz(slab->used - 1 + SLAB_FIRST_CHUNK) - SLAB_FIRST_BITS;
+  size_t offset;
+  while ((offset = (uintptr_t)object - (uintptr_t)slab->chunks[chunk]) >= chunk_bytes(slab, chunk))
+    chunk--;
+  bool power_of_two = (slab->size & (slab->size - 1)) == 0;
+  size_t place = power_of_two ? offset >> __builtin_ctz(slab->size) : offset / slab->size;
+  return (uint32_t)place + (SLAB_FIRST_CHUNK << chunk) - SLAB_FIRST_CHUNK;
+}
+
 void slab_destroy(slab *slab) {
   for (unsigned chunk = 0; slab->chunks && chunk < SLAB_CHUNKS && slab->chunks[chunk]; chunk++) {
     size_t bytes = chunk_bytes(slab, chunk);

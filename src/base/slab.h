@@ -34,6 +34,8 @@ static inline void slab_give(slab *slab, void *object) {
   slab->freed = object;
 }
 
+uint32_t slab_index(const slab *slab, const void *object);
+
 /* NULL if no object ever had this index. */
 static inline void *slab_at(const slab *slab, uint32_t index) {
   if (index >= slab->used) return NULL;

@@ -18,22 +18,25 @@ static void stop(rondo_handle *handle) {
 
 static const handle_type hook_type = {.kind = RONDO_KIND_HOOK, .size = sizeof(hook), .stop = stop};
 
-static void run(rondo_loop *loop, list *link) {
+static inline void run(rondo_loop *loop, list *link) {
   hook *next = CONTAINER_OF(link, hook, link);
   DISPATCH(loop, RONDO_KIND_HOOK, next->handle.from, next->fn, next->context);
 }
 
-void hooks_run(rondo_loop *loop, list *hooks) {
-  if (hooks->next == hooks->prev) {
-    if (!list_empty(hooks)) run(loop, hooks->next);
-    return;
-  }
+static __attribute__((noinline)) void run_several(rondo_loop *loop, list *hooks) {
   list batch;
   list_move(&batch, hooks);
   for (list *node; (node = list_shift(&batch));) {
     list_append(hooks, node);
     run(loop, node);
   }
+}
+
+void hooks_run(rondo_loop *loop, list *hooks) {
+  if (hooks->next != hooks->prev)
+    run_several(loop, hooks);
+  else if (!list_empty(hooks))
+    run(loop, hooks->next);
 }
 
 int rondo_hook_create(rondo_loop *loop, rondo_handle **out, rondo_phase phase, rondo_fn fn,

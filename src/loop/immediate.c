@@ -8,7 +8,7 @@ static rondo_id queue(rondo_loop *loop, list *queue, rondo_kind kind, rondo_fn f
   record->from = origin_here(loop, kind);
   record_set_active(loop, record, kind == RONDO_KIND_IMMEDIATE);
   list_append(queue, &record->entry.link);
-  return record_id(record);
+  return record_id(loop, record);
 }
 
 static void run_queue(rondo_loop *loop, list *queue, bool keep) {

@@ -6,6 +6,10 @@
 
 _Static_assert(sizeof(rondo_timer) <= 64, "a timer fits in a cache line, and in a libuv timer");
 
+/* With this many timers, moving one misses the cache. With fewer, it is better to move it than to
+ * have poll wake up at its old time. */
+enum { MANY_TIMERS = 1024 };
+
 #define LAST_NOTCH (RONDO_NEVER / RONDO_TIMER_GRAIN)
 
 void timers_init(timers *timers) {
@@ -16,7 +20,8 @@ void timers_init(timers *timers) {
   list_init(&timers->immediates);
   list_init(&timers->before_exit);
   list_init(&timers->exit);
-  timers->referenced_immediates = 0;
+  timers->active = timers->referenced_immediates = 0;
+  timers->guess = (clock_guess){0};
   timers->records = (slab){.size = sizeof(rondo_timer)};
   wheel_init(&timers->wheel, rondo_clock() / RONDO_TIMER_GRAIN);
 }
@@ -24,22 +29,19 @@ void timers_init(timers *timers) {
 void timers_destroy(timers *timers) { slab_destroy(&timers->records); }
 
 rondo_timer *record_create(rondo_loop *loop, rondo_kind kind, rondo_fn fn, void *context) {
-  slab *records = &loop->timers.records;
-  bool fresh = !records->freed;
-  rondo_timer *record = slab_take(records);
+  rondo_timer *record = slab_take(&loop->timers.records);
   if (!record) return NULL;
   *record = (rondo_timer){.fn = fn,
                           .context = context,
-                          .index = fresh ? records->used - 1 : record->index,
-                          .generation = fresh ? 0 : record->generation,
-                          .kind = (uint8_t)kind,
+                          .generation = record->generation,
+                          .kind = kind,
                           .referenced = true};
   list_init(&record->entry.link);
   return record;
 }
 
-rondo_id record_id(const rondo_timer *record) {
-  return id_make(ID_TIMER, record->index, record->generation);
+rondo_id record_id(const rondo_loop *loop, const rondo_timer *record) {
+  return id_make(ID_TIMER, slab_index(&loop->timers.records, record), record->generation);
 }
 
 rondo_timer *record_find(rondo_loop *loop, rondo_id id) {
@@ -55,7 +57,9 @@ static void count(rondo_loop *loop, const rondo_timer *record, bool in) {
 }
 
 void record_set_active(rondo_loop *loop, rondo_timer *record, bool active) {
-  if (record->active != active && record->referenced) count(loop, record, active);
+  if (record->active == active) return;
+  if (record->referenced) count(loop, record, active);
+  loop->timers.active += active ? 1 : (size_t)-1;
   record->active = active;
 }
 
@@ -76,18 +80,28 @@ void record_destroy(rondo_loop *loop, rondo_timer *record) {
   slab_give(&loop->timers.records, record);
 }
 
-static void start(rondo_loop *loop, rondo_timer *timer, rondo_time deadline) {
+static __attribute__((noinline)) void move(rondo_loop *loop, rondo_timer *timer, uint64_t notch) {
   timers *timers = &loop->timers;
   if (timer->active)
     wheel_remove(&timers->wheel, &timer->entry);
   else
     record_set_active(loop, timer, true);
-  timer->entry.notch = deadline / RONDO_TIMER_GRAIN + (deadline % RONDO_TIMER_GRAIN != 0);
-  if (deadline < timers->earliest) timers->earliest = deadline;
-  if (timer->entry.notch <= timers->pass_limit && timers->pass_limit)
+  if (notch <= LAST_NOTCH && notch * RONDO_TIMER_GRAIN < timers->earliest)
+    timers->earliest = notch * RONDO_TIMER_GRAIN;
+  if (timers->pass_limit && notch <= timers->pass_limit) {
+    timer->entry.notch = 0;
     list_append(&timers->next_pass, &timer->entry.link);
-  else
-    wheel_add(&timers->wheel, &timer->entry);
+  } else {
+    wheel_add(&timers->wheel, &timer->entry, notch);
+  }
+}
+
+static inline void start(rondo_loop *loop, rondo_timer *timer, rondo_time deadline) {
+  timers *timers = &loop->timers;
+  uint64_t notch = deadline / RONDO_TIMER_GRAIN + (deadline % RONDO_TIMER_GRAIN != 0);
+  bool may_postpone = timers->active > MANY_TIMERS && timer->active && notch > timers->pass_limit;
+  if (!may_postpone || !wheel_postpone(&timers->wheel, &timer->entry, notch))
+    move(loop, timer, notch);
 }
 
 /* Node queues an interval again only when its callback returns, and so behind the timers of the
@@ -97,17 +111,17 @@ static void hold_back_beat(rondo_loop *loop, rondo_time delay, rondo_time deadli
   if (interval && interval->delay == delay) start(loop, interval, deadline);
 }
 
-/* Reads the clock anew: counting from the loop's last reading could make the timer early. */
-static void start_after(rondo_loop *loop, rondo_timer *timer, rondo_time delay) {
-  rondo_time deadline;
-  if (__builtin_add_overflow(rondo_clock(), delay, &deadline)) deadline = RONDO_NEVER;
+/* Counting from rondo_now could make the timer early. */
+static inline void start_after(rondo_loop *loop, rondo_timer *timer, rondo_time delay) {
+  rondo_time now = delay < RONDO_MILLISECOND ? rondo_clock() : clock_at_most(&loop->timers.guess);
+  rondo_time deadline = delay < LONGEST_DELAY ? now + delay : RONDO_NEVER;
   start(loop, timer, deadline);
   if (loop->timers.beating) hold_back_beat(loop, delay, deadline);
 }
 
 static void beat(rondo_loop *loop, rondo_timer *interval) {
   start_after(loop, interval, interval->delay);
-  loop->timers.beating = record_id(interval);
+  loop->timers.beating = record_id(loop, interval);
   DISPATCH_THEN(loop, loop->timers.beating = 0, RONDO_KIND_TIMER, interval->from, interval->fn,
                 interval->context);
 }
@@ -137,7 +151,7 @@ void timers_run(rondo_loop *loop) {
   for (wheel_entry *entry; (entry = wheel_take(&timers->wheel, limit));)
     fire(loop, CONTAINER_OF(entry, rondo_timer, entry));
   timers->pass_limit = outer_limit;
-  list_splice(&timers->wheel.due, &timers->next_pass);
+  list_splice(&timers->wheel.slots[WHEEL_DUE], &timers->next_pass);
   timers->earliest = timers_next(timers);
 }
 
@@ -158,10 +172,11 @@ rondo_id rondo_set_timer(rondo_loop *loop, rondo_time delay, rondo_time period, 
   rondo_timer *timer = record_create(loop, RONDO_KIND_TIMER, fn, context);
   if (!timer) return -ENOMEM;
   timer->repeats = period != 0;
-  timer->delay = period ? period : delay;
+  rondo_time again = period ? period : delay;
+  timer->delay = again < LONGEST_DELAY ? again : LONGEST_DELAY;
   timer->from = origin_here(loop, RONDO_KIND_TIMER);
   start_after(loop, timer, delay);
-  return record_id(timer);
+  return record_id(loop, timer);
 }
 
 static rondo_time node_delay(int64_t milliseconds) {

@@ -6,24 +6,28 @@
 
 #include "base/slab.h"
 #include "base/timer_wheel.h"
+#include "loop/clock_guess.h"
 #include "loop/origin.h"
 #include "loop/task.h"
+
+/* A delay from this on never ends. */
+#define LONGEST_DELAY ((UINT64_C(1) << 56) - 1)
 
 struct rondo_timer {
   union {
     wheel_entry entry; /* an immediate or an exit hook uses only its link */
-    task closing;
+    struct {
+      task closing;
+      rondo_fn closed;
+    };
   };
   rondo_fn fn;
   void *context;
-  union {
-    rondo_time delay; /* what a restart or a repeat counts */
-    rondo_fn closed;
-  };
-  uint32_t index, generation; /* of its id */
+  uint64_t delay : 56; /* what a restart or a repeat counts */
+  unsigned kind : 5;   /* RONDO_KIND_TIMER, _IMMEDIATE or _EXIT; _NONE in the caller's storage */
+  bool active : 1, referenced : 1, repeats : 1;
+  uint32_t generation; /* of its id */
   origin from;
-  uint8_t kind; /* RONDO_KIND_TIMER, _IMMEDIATE or _EXIT; _NONE in the caller's storage */
-  bool active, referenced, repeats;
 };
 
 typedef struct timers {
@@ -32,7 +36,8 @@ typedef struct timers {
   rondo_id beating;    /* the interval whose callback is running, or 0 */
   list next_pass;      /* started during the phase, and already due */
   list immediates, before_exit, exit;
-  size_t referenced_immediates;
+  size_t active, referenced_immediates;
+  clock_guess guess;
   slab records;
   timer_wheel wheel;
 } timers;
@@ -49,7 +54,7 @@ void timers_settle(timers *timers, rondo_time now);
 
 /* A record with an id that is not active yet, or NULL. */
 rondo_timer *record_create(rondo_loop *loop, rondo_kind kind, rondo_fn fn, void *context);
-rondo_id record_id(const rondo_timer *record);
+rondo_id record_id(const rondo_loop *loop, const rondo_timer *record);
 
 /* The record of an id, or NULL if that has finished. */
 rondo_timer *record_find(rondo_loop *loop, rondo_id id);

@@ -80,10 +80,9 @@ static void report_refused(rondo_loop *loop, watcher *watcher, int error) {
       (ready_event){events, {.u64 = backend_key(&poller->backend, watcher->fd)}};
 }
 
-bool watchers_apply(rondo_loop *loop) {
+static __attribute__((noinline)) bool apply_changes(rondo_loop *loop) {
   backend *backend = &loop->poller.backend;
   if (backend->lost_interest) watchers_renew(loop);
-  if (list_empty(&loop->poller.changed)) return true;
   list batch;
   list_move(&batch, &loop->poller.changed);
   for (list *node; (node = list_shift(&batch));) {
@@ -92,6 +91,11 @@ bool watchers_apply(rondo_loop *loop) {
     if (error) report_refused(loop, next, error);
   }
   return list_empty(&loop->poller.changed);
+}
+
+bool watchers_apply(rondo_loop *loop) {
+  return (list_empty(&loop->poller.changed) && !loop->poller.backend.lost_interest) ||
+         apply_changes(loop);
 }
 
 watcher *watcher_of(rondo_loop *loop, ready_event event) {

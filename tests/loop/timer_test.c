@@ -59,6 +59,31 @@ static void timers_due_together_fire_in_the_order_of_their_last_start(void **sta
   for (int i = 0; i < 3; i++) free(timers[i]);
 }
 
+enum { CROWD = 3000 };
+static size_t restarted[CROWD], fired;
+
+static void assert_next_in_line(void *number) { assert_int_equal(*(size_t *)number, fired++); }
+
+static void restarts_in_a_crowd_of_timers_keep_their_order(void **state) {
+  loop = *state;
+  size_t size = rondo_timer_size();
+  char *timers = calloc(CROWD, size);
+  rondo_time deadline = rondo_clock() + 20 * RONDO_MILLISECOND;
+  for (size_t i = 0; i < CROWD; i++) {
+    rondo_timer_init((rondo_timer *)(timers + i * size), assert_next_in_line, &restarted[i]);
+    rondo_timer_start(loop, (rondo_timer *)(timers + i * size),
+                      deadline - i % 15 * RONDO_MILLISECOND);
+  }
+  for (size_t line = 0; line < CROWD; line++) {
+    size_t i = line * 7 % CROWD;
+    restarted[i] = line;
+    rondo_timer_start(loop, (rondo_timer *)(timers + i * size), deadline);
+  }
+  rondo_run(loop);
+  assert_int_equal(fired, CROWD);
+  free(timers);
+}
+
 static void beat(void *beats) {
   log_event("beat");
   if (++*(int *)beats == 3) assert_ok(rondo_cancel(loop, id));
@@ -172,6 +197,7 @@ int main(void) {
       loop_test(a_delay_below_one_millisecond_is_one),
       loop_test(a_huge_delay_does_not_wrap_around),
       loop_test(timers_due_together_fire_in_the_order_of_their_last_start),
+      loop_test(restarts_in_a_crowd_of_timers_keep_their_order),
       loop_test(an_interval_repeats_until_it_cancels_itself),
       loop_test(a_due_callback_that_is_cancelled_does_not_run),
       loop_test(a_finished_id_does_not_reach_its_successor),

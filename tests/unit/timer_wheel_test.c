@@ -55,18 +55,20 @@ static void behaves_as_a_stable_sorted_list(void **state) {
   for (uint64_t run = 0; run < SEEDS; run++) {
     uint64_t seed = run, now = distance(&seed, 48);
     wheel_init(&wheel, now);
+    wheel.additions = UINT32_MAX - STEPS / 4;
     for (item *one = items; one < items + ITEMS; one++) one->in = false;
     for (uint64_t step = 0; step < STEPS; step++) {
       item *one = &items[seeded_below(&seed, ITEMS)];
-      if (one->in) wheel_remove(&wheel, &one->entry);
-      one->in = seeded_below(&seed, 4) != 0;
-      if (one->in) {
-        const item *twin = &items[seeded_below(&seed, ITEMS)];
-        bool tie = twin != one && twin->in && twin->due > now && seeded_below(&seed, 3) == 0;
-        one->due = one->entry.notch = tie ? twin->due : now + distance(&seed, 50);
-        one->order = step;
-        wheel_add(&wheel, &one->entry);
-      }
+      const item *twin = &items[seeded_below(&seed, ITEMS)];
+      bool tie = twin->in && twin->due > now && seeded_below(&seed, 3) == 0;
+      uint64_t due = tie ? twin->due : now + distance(&seed, 50);
+      uint64_t action = seeded_below(&seed, 4);
+      bool postponed = one->in && action > 1 && wheel_postpone(&wheel, &one->entry, due);
+      if (one->in && !postponed) wheel_remove(&wheel, &one->entry);
+      if (action && !postponed) wheel_add(&wheel, &one->entry, due);
+      one->in = action != 0;
+      one->due = due;
+      one->order = step;
       if (seeded_below(&seed, 8) == 0)
         take_some(&wheel, now += distance(&seed, (unsigned)run * 3 + 5), seeded_below(&seed, 30));
       check_next(&wheel);
@@ -80,8 +82,8 @@ static void knows_a_lone_deadline_exactly(void **state) {
   (void)state;
   static timer_wheel wheel;
   wheel_init(&wheel, 5);
-  wheel_entry entry = {.notch = 123456789};
-  wheel_add(&wheel, &entry);
+  wheel_entry entry;
+  wheel_add(&wheel, &entry, 123456789);
   assert_int_equal(wheel_next(&wheel), 123456789);
 }
 
