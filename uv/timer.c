@@ -31,7 +31,8 @@ int uv_timer_init(uv_loop_t *loop, uv_timer_t *timer) {
   return 0;
 }
 
-int uv_timer_start(uv_timer_t *timer, uv_timer_cb callback, uint64_t timeout, uint64_t repeat) {
+/* Flattened, as rondo_restart is. */
+__attribute__((flatten)) int uv_timer_start(uv_timer_t *timer, uv_timer_cb callback, uint64_t timeout, uint64_t repeat) {
   if (FLAGS(timer) & LAYER_CLOSING || !callback) return UV_EINVAL;
   fields_of(timer)->callback = callback;
   timer->repeat = repeat;
@@ -48,7 +49,7 @@ int uv_timer_stop(uv_timer_t *timer) {
   return rondo_timer_stop(inner_loop(timer->loop), inner_timer(timer));
 }
 
-int uv_timer_again(uv_timer_t *timer) {
+__attribute__((flatten)) int uv_timer_again(uv_timer_t *timer) {
   uv_timer_cb callback = fields_of(timer)->callback;
   if (!callback) return UV_EINVAL;
   if (timer->repeat) uv_timer_start(timer, callback, timer->repeat, timer->repeat);

@@ -9,8 +9,9 @@
 enum {
   THREADS_PER_LANE = 4,
   MAX_SHARED_THREADS = 1024,
-  /* One callback that starts more jobs than this gets on faster if the pool does the rest. */
-  MAX_INLINE_RESULTS = 256,
+  /* Beyond this many in a turn, the pool takes the rest. It gets them in batches, need not find out
+   * whether each could block, and leaves the loop's CPU to the loop. */
+  MAX_INLINE_RESULTS = 8,
 };
 
 enum { CPU, FILES, LOOKUPS, POOL_LANES };

@@ -51,7 +51,7 @@ static inline bool loop_runs_elsewhere(const rondo_loop *loop) {
   return runner != __builtin_thread_pointer() && runner && runner != RUNNER_EMBEDDER;
 }
 
-int loop_check_failed(rondo_loop *loop);
+__attribute__((cold, noinline)) int loop_check_failed(rondo_loop *loop);
 
 /* What a public function checks first: 0, -EINVAL, -EPERM or -ECHILD. */
 static inline int loop_check(rondo_loop *loop) {

@@ -98,7 +98,7 @@ static __attribute__((noinline)) void move(rondo_loop *loop, rondo_timer *timer,
 
 static inline void start(rondo_loop *loop, rondo_timer *timer, rondo_time deadline) {
   timers *timers = &loop->timers;
-  uint64_t notch = deadline / RONDO_TIMER_GRAIN + (deadline % RONDO_TIMER_GRAIN != 0);
+  uint64_t notch = deadline ? (deadline - 1) / RONDO_TIMER_GRAIN + 1 : 0;
   bool may_postpone = timers->active > MANY_TIMERS && timer->active && notch > timers->pass_limit;
   if (!may_postpone || !wheel_postpone(&timers->wheel, &timer->entry, notch))
     move(loop, timer, notch);
@@ -106,7 +106,7 @@ static inline void start(rondo_loop *loop, rondo_timer *timer, rondo_time deadli
 
 /* Node queues an interval again only when its callback returns, and so behind the timers of the
  * same delay that the callback started. */
-static void hold_back_beat(rondo_loop *loop, rondo_time delay, rondo_time deadline) {
+static __attribute__((noinline)) void hold_back_beat(rondo_loop *loop, rondo_time delay, rondo_time deadline) {
   rondo_timer *interval = record_find(loop, loop->timers.beating);
   if (interval && interval->delay == delay) start(loop, interval, deadline);
 }
@@ -193,7 +193,8 @@ rondo_id rondo_set_interval(rondo_loop *loop, int64_t milliseconds, rondo_fn fn,
   return rondo_set_timer(loop, node_delay(milliseconds), node_delay(milliseconds), fn, context);
 }
 
-int rondo_restart(rondo_loop *loop, rondo_id id) {
+/* A restart mostly waits for memory. The shorter its path, the more of those waits overlap. */
+__attribute__((flatten)) int rondo_restart(rondo_loop *loop, rondo_id id) {
   int error = loop_check(loop);
   if (error) return error;
   rondo_timer *timer = record_find(loop, id);
