@@ -10,6 +10,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_definitions(_GNU_SOURCE RONDO_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -fno-strict-aliasing -fno-semantic-interposition)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  # Lets a prefetch ask for a line to write to. A processor that lacks this ignores it.
+  add_compile_options(-mprfchw)
+endif()
 if(RONDO_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -11,6 +11,8 @@ enum {
   MISS_COST = 6,
   SHORT_WAIT_NS = 200000, /* covers a round trip in which both threads had to be woken */
   SPIN_NS = 60000,
+  STARE_NS = 2500,
+  STARE_BACKOFF_MAX = 255,
   /* A yield this long gave a time slice to other work, ahead of which a sleeper would be woken. */
   CROWDED_NS = 700000,
   PAUSE_MIN_NS = 1000000,
@@ -29,19 +31,47 @@ static void pause_spinning(spinner *spinner, uint64_t since, uint64_t now) {
   spinner->resume_at = now + spinner->pause;
 }
 
-bool spin_until(spinner *spinner, bool (*arrived)(void *context), void *context, uint64_t limit) {
+static void relax(void) {
+#ifdef __x86_64__
+  __builtin_ia32_pause();
+#endif
+}
+
+/* Watches without yielding. That is in vain if the other thread needs this CPU, or takes longer, so
+ * each failure doubles the number of waits that go without it. */
+static bool stare(spinner *spinner, const spin_wait *wait, uint64_t start) {
+  if (spinner->stares_to_skip) {
+    spinner->stares_to_skip--;
+    return false;
+  }
+  do {
+    relax();
+    if (wait->arrived(wait->context)) {
+      spinner->stare_backoff /= 2;
+      return true;
+    }
+  } while (monotonic_now() - start < STARE_NS);
+  spinner->stares_to_skip = spinner->stare_backoff / 4;
+  if (spinner->stare_backoff < STARE_BACKOFF_MAX)
+    spinner->stare_backoff = spinner->stare_backoff * 2 + 1;
+  return false;
+}
+
+static bool note_hit(spinner *spinner) {
+  spinner->short_waits += spinner->short_waits < STREAK_MAX;
+  return true;
+}
+
+bool spin_until(spinner *spinner, const spin_wait *wait) {
   if (spinner->short_waits < STREAK) return false;
-  uint64_t start = monotonic_now();
+  uint64_t start = monotonic_now(), limit = wait->limit < SPIN_NS ? wait->limit : SPIN_NS;
   if (start < spinner->resume_at) return false;
-  if (limit > SPIN_NS) limit = SPIN_NS;
+  if (wait->for_one && stare(spinner, wait, start)) return note_hit(spinner);
   for (uint64_t before = start, now = start; now - start < limit; before = now) {
     sched_yield();
     now = monotonic_now();
     if (now - before > CROWDED_NS) pause_spinning(spinner, before, now);
-    if (arrived(context)) {
-      spinner->short_waits += spinner->short_waits < STREAK_MAX;
-      return true;
-    }
+    if (wait->arrived(wait->context)) return note_hit(spinner);
   }
   note_miss(spinner);
   return false;
@@ -53,5 +83,5 @@ void spin_note_sleep(spinner *spinner, uint64_t slept, bool by_thread) {
   else if (!by_thread)
     note_miss(spinner);
   else
-    spinner->short_waits += spinner->short_waits < STREAK_MAX;
+    note_hit(spinner);
 }

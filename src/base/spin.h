@@ -9,13 +9,22 @@
 /* One thread's history. Zeroed, it is ready for use. */
 typedef struct spinner {
   unsigned short_waits;
+  unsigned stares_to_skip, stare_backoff;
   uint64_t resume_at,
       pause; /* after other work took the CPU: when to try again, and how long that is */
 } spinner;
 
-/* If history says that it pays, spins until `arrived` is true, but no longer than `limit`
- * nanoseconds. Gives whether it is. */
-bool spin_until(spinner *spinner, bool (*arrived)(void *context), void *context, uint64_t limit);
+typedef struct spin_wait {
+  bool (*arrived)(void *context);
+  void *context;
+  uint64_t limit; /* nanoseconds */
+  /* One thing is expected, which is worth seeing at once. To look that often for a stream of things
+   * would slow their sender, and break up their batches. */
+  bool for_one;
+} spin_wait;
+
+/* If history says that it pays, spins until `arrived` is true. Gives whether it is. */
+bool spin_until(spinner *spinner, const spin_wait *wait);
 
 /* Reports a sleep: how many nanoseconds it took, and whether another thread's news ended it. */
 void spin_note_sleep(spinner *spinner, uint64_t slept, bool by_thread);

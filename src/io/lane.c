@@ -11,6 +11,7 @@
 
 #include "base/monotonic.h"
 #include "base/spin.h"
+#include "loop/loop.h"
 
 enum {
   STACK_SIZE = 8 << 20, /* as libuv's threads have */
@@ -27,6 +28,9 @@ typedef struct worker {
   rondo_job *job;
   job_lane job_lane; /* of `job` */
   spinner spinner;
+  push_history finished;
+  unsigned jobs_since_search;
+  bool in_tiny_stream; /* as of the last review */
   unsigned jobs_since_review;
   uint64_t reviewed_at, taken_at_review;
 } worker;
@@ -134,12 +138,19 @@ static bool is_redundant(worker *worker) {
   if (++worker->jobs_since_review < JOBS_PER_REVIEW) return false;
   lane *lane = worker->lane;
   uint64_t now = monotonic_now(), jobs = lane->taken - worker->taken_at_review;
-  bool redundant = lane->awake > 1 && jobs > JOBS_PER_REVIEW + JOBS_PER_REVIEW / 8 &&
-                   stream_is_tiny(jobs, now - worker->reviewed_at);
+  worker->in_tiny_stream = stream_is_tiny(jobs, now - worker->reviewed_at);
+  bool shared = lane->awake > 1 && jobs > JOBS_PER_REVIEW + JOBS_PER_REVIEW / 8;
   worker->jobs_since_review = 0;
   worker->reviewed_at = now;
   worker->taken_at_review = lane->taken;
-  return redundant;
+  return shared && worker->in_tiny_stream;
+}
+
+/* Each look at `incoming` takes that cache line from the loop, which costs it more than a tiny job
+ * does. So between two batches of those, a worker lets the next one grow. */
+static bool is_between_batches(const worker *worker) {
+  return worker->in_tiny_stream && worker->jobs_since_search > 1 &&
+         list_empty(&worker->lane->queue);
 }
 
 /* Sleeps until roused, or until the others no longer keep up a stream of tiny jobs. */
@@ -187,10 +198,13 @@ static rondo_job *search(worker *worker, rondo_loop *untold, bool redundant) {
   lane *lane = worker->lane;
   for (rondo_job *job = NULL;; untold = NULL, redundant = false) {
     publish(lane);
-    bool may_spin = lane->searching == 1 && !redundant && !has_jobs(lane) && !lane->closed;
+    bool may_spin = lane->searching == 1 && !redundant && !lane->closed &&
+                    (is_between_batches(worker) || !has_jobs(lane));
     pthread_mutex_unlock(&lane->lock);
     result_announce(untold);
-    bool arrived = may_spin && spin_until(&worker->spinner, job_arrived, lane, UINT64_MAX);
+    spin_wait wait = {job_arrived, lane, UINT64_MAX, .for_one = worker->jobs_since_search <= 1};
+    bool arrived = may_spin && spin_until(&worker->spinner, &wait);
+    worker->jobs_since_search = 0;
     pthread_mutex_lock(&lane->lock);
     if (!redundant) job = take(lane);
     if (!job && !arrived) {
@@ -216,6 +230,8 @@ static void *serve(void *context) {
     unlock_and_wake(lane, attend(lane));
     result_announce(untold);
     job->work(job);
+    worker->jobs_since_search++;
+    stack_prepare(&worker->finished, &job->link);
 
     pthread_mutex_lock(&lane->lock);
     worker->job = NULL;
@@ -224,7 +240,7 @@ static void *serve(void *context) {
     untold = lane->closed ? NULL : result_push(job);
     if (lane->closed) pthread_cond_broadcast(&lane->job_ended);
     bool redundant = is_redundant(worker);
-    job = redundant ? NULL : take(lane);
+    job = redundant || is_between_batches(worker) ? NULL : take(lane);
     if (!job) {
       lane->searching++;
       job = search(worker, untold, redundant);
@@ -237,6 +253,7 @@ static void *serve(void *context) {
 int lane_submit(lane *lane, rondo_job *job) {
   if (atomic_load_explicit(&lane->closed, memory_order_relaxed)) return -ESHUTDOWN;
   job->queued = true;
+  stack_prepare(&job->loop->results.started, &job->link);
   stack_push(&lane->incoming, &job->link);
   if (atomic_load(&lane->attended)) return 0;
   pthread_mutex_lock(&lane->lock);

@@ -49,7 +49,8 @@ static bool sleep_once(rondo_loop *loop, rondo_time timeout) {
   uint64_t idle = atomic_load_explicit(&poller->idle, memory_order_relaxed);
   rondo_time start = rondo_clock();
   atomic_store_explicit(&poller->idle, idle - 2 * start + 1, memory_order_relaxed);
-  bool spun = spin_until(&poller->spinner, glance, loop, timeout);
+  bool spun = spin_until(&poller->spinner,
+                         &(spin_wait){glance, loop, timeout, .for_one = loop->operations <= 1});
   bool found = spun || !inbox_sleep(&loop->inbox) || look(loop, timeout);
   rondo_time waited = clock_update(loop) - start;
   atomic_store_explicit(&poller->idle, idle + 2 * waited, memory_order_relaxed);

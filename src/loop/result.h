@@ -5,7 +5,7 @@
 #include <rondo/work.h>
 #include <stdatomic.h>
 
-#include "base/list.h"
+#include "base/atomic_stack.h"
 #include "loop/origin.h"
 
 typedef enum job_lane {
@@ -31,9 +31,10 @@ struct rondo_job {
 };
 
 typedef struct results {
-  list ready;         /* to run in this poll, oldest first */
-  list fresh;         /* of jobs that ran on the loop's thread since the last poll */
-  list held;          /* the same, from before the last poll */
+  list ready; /* to run in this poll, oldest first */
+  list fresh; /* of jobs that ran on the loop's thread since the last poll */
+  list held;  /* the same, from before the last poll */
+  push_history started;
   size_t owed[LANES]; /* jobs whose callback has not run yet */
 } results;
 
