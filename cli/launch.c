@@ -33,7 +33,7 @@ int launch_prepare(launch *command, char **argv, const char *backend) {
   if (!status) status = program_find(&command->program, argv[0]);
   if (!status) status = check_program(&command->program);
   if (!status) status = installation_find(LAYER_FILE, layer);
-  if (!status) status = preload_layer(layer);
+  if (!status) status = preload_library(layer);
   if (!status && backend_export(chosen) != 0) status = environment_failure();
   return status;
 }

@@ -7,6 +7,7 @@
 
 static const subcommand *const subcommands[] = {
     &run_subcommand,
+    &trace_subcommand,
     &info_subcommand,
     NULL,
 };

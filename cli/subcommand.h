@@ -12,6 +12,7 @@ typedef struct subcommand {
 } subcommand;
 
 extern const subcommand run_subcommand;
+extern const subcommand trace_subcommand;
 extern const subcommand info_subcommand;
 
 #endif

@@ -3,8 +3,11 @@
 #include <dlfcn.h>
 #include <uv.h>
 
+#include "trace.h"
+
 /* One table for each feature that has a native part. */
 static const addon_function *const tables[] = {
+    trace_functions,
     NULL,
 };
 

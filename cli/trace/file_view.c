@@ -1,0 +1,121 @@
+#include "file_view.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "../installation.h"
+#include "../mapped_file.h"
+#include "../message.h"
+#include "fields.h"
+
+#define PAGE_FILE "trace-page.html"
+#define TRACE_ELEMENT "<script type=\"application/json\" id=\"trace\">"
+
+typedef struct file_view {
+  sink sink;
+  const char *path;
+  FILE *file;
+  int error;
+  mapped_file page;      /* empty for JSON */
+  const char *page_rest; /* what follows the trace */
+  bool has_events;
+} file_view;
+
+static bool ends_with(const char *path, const char *ending) {
+  const char *dot = strrchr(path, '.');
+  return dot && strcasecmp(dot, ending) == 0;
+}
+
+static bool is_page(const char *path) {
+  return ends_with(path, ".html") || ends_with(path, ".htm");
+}
+
+/* Gives where the trace goes in it, or NULL after saying why. */
+static const char *map_page(mapped_file *page) {
+  char path[PATH_MAX];
+  if (installation_find(PAGE_FILE, path) != 0) return NULL;
+  const char *element = file_map(page, path)
+                            ? memmem(page->bytes, page->size, TRACE_ELEMENT, strlen(TRACE_ELEMENT))
+                            : NULL;
+  if (!element) complain(0, "%s is damaged; install rondo again", path);
+  return element ? element + strlen(TRACE_ELEMENT) : NULL;
+}
+
+int file_view_check(const char *path) {
+  if (!is_page(path) && !ends_with(path, ".json"))
+    return complain(EXIT_USAGE, "cannot tell what to write to %s; end the name in .json or .html",
+                    path);
+  int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (fd >= 0)
+    unlink(path);
+  else if (errno == EEXIST)
+    fd = open(path, O_WRONLY | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0666);
+  if (fd < 0)
+    return complain(EXIT_USAGE, "cannot write %s: %s; give -o another path", path, strerror(errno));
+  close(fd);
+  mapped_file page = {0};
+  bool usable = !is_page(path) || map_page(&page);
+  file_unmap(&page);
+  return usable ? 0 : EXIT_OWN_FAILURE;
+}
+
+static void write_bytes(file_view *view, const char *bytes, size_t size) {
+  if (!view->error && size && fwrite_unlocked(bytes, size, 1, view->file) != 1) view->error = errno;
+}
+
+static void write_text(file_view *view, const char *text) { write_bytes(view, text, strlen(text)); }
+
+/* JSON has `<` only inside strings, and without one no text can end the page's element. */
+static int write_json_piece(const char *bytes, size_t size, void *context) {
+  file_view *view = context;
+  for (const char *sign = NULL; view->page_rest && (sign = memchr(bytes, '<', size));) {
+    write_bytes(view, bytes, (size_t)(sign - bytes));
+    write_text(view, "\\u003c");
+    size -= (size_t)(sign + 1 - bytes);
+    bytes = sign + 1;
+  }
+  write_bytes(view, bytes, size);
+  return view->error;
+}
+
+static void write_json(file_view *view, const json_t *value) {
+  json_dump_callback(value, write_json_piece, view, JSON_COMPACT | JSON_REAL_PRECISION(15));
+}
+
+static void on_event(sink *self, const json_t *event) {
+  file_view *view = (file_view *)self;
+  write_text(view, view->has_events ? ",\n" : "\n");
+  write_json(view, event);
+  view->has_events = true;
+}
+
+static int finish(sink *self, const json_t *about) {
+  file_view *view = (file_view *)self;
+  write_text(view, "\n],\n\"displayTimeUnit\":\"ms\",\n\"rondo\":");
+  write_json(view, about);
+  write_text(view, "}\n");
+  if (view->page_rest)
+    write_bytes(view, view->page_rest,
+                (size_t)(view->page.bytes + view->page.size - view->page_rest));
+  if (view->file && fclose(view->file) != 0 && !view->error) view->error = errno;
+  int status = view->error ? complain(EXIT_OWN_FAILURE, "cannot write %s: %s", view->path,
+                                      strerror(view->error))
+                           : 0;
+  file_unmap(&view->page);
+  free(view);
+  return status;
+}
+
+sink *file_view_create(const char *path) {
+  file_view *view = grown(NULL, &(size_t){0}, 1, sizeof *view);
+  *view = (file_view){.sink = {on_event, finish, NULL}, .path = path, .file = fopen(path, "we")};
+  if (!view->file) view->error = errno;
+  if (is_page(path)) view->page_rest = map_page(&view->page);
+  if (view->page_rest)
+    write_bytes(view, view->page.bytes, (size_t)(view->page_rest - view->page.bytes));
+  write_text(view, "{\"traceEvents\":[");
+  return &view->sink;
+}

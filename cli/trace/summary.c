@@ -1,0 +1,100 @@
+#include "summary.h"
+
+#include "fields.h"
+
+static void add_callback(summary *summary, const json_t *event, size_t row) {
+  const json_t *args = json_object_get(event, "args");
+  double duration = number_field(event, "dur");
+  *(row ? &summary->shown : &summary->folded) += 1;
+  if (field_is(args, "phase", "main")) summary->by_phase[RONDO_PHASE_NONE] += duration;
+  slow_callback *slowest = summary->slowest;
+  size_t rank = SLOWEST_COUNT;
+  while (rank && duration > slowest[rank - 1].duration) rank--;
+  if (rank == SLOWEST_COUNT) return;
+  memmove(slowest + rank + 1, slowest + rank, (SLOWEST_COUNT - 1 - rank) * sizeof *slowest);
+  slowest[rank] = (slow_callback){.duration = duration, .row = row};
+  snprintf(slowest[rank].name, sizeof slowest->name, "%s", text_field(event, "name"));
+  snprintf(slowest[rank].place, sizeof slowest->place, "%s", text_field(args, "at"));
+}
+
+/* The loop's delay is the time from one look for I/O to the next. */
+static void add_poll(summary *summary, double start) {
+  double delay = summary->polls++ ? start - summary->last_look : 0;
+  summary->total_delay += delay;
+  if (delay > summary->longest_delay) summary->longest_delay = delay;
+  summary->last_look = start;
+}
+
+static void add_phase(summary *summary, const json_t *event) {
+  for (rondo_phase phase = RONDO_PHASE_TIMERS; phase <= RONDO_PHASE_CLOSE; phase++)
+    if (field_is(event, "name", rondo_phase_name(phase)))
+      summary->by_phase[phase] += number_field(event, "dur");
+  if (field_is(event, "name", "poll")) add_poll(summary, number_field(event, "ts"));
+  summary->turns = number_field(json_object_get(event, "args"), "turn");
+  summary->end = number_field(event, "ts") + number_field(event, "dur");
+}
+
+void summary_add(summary *summary, const json_t *event, size_t row) {
+  const char *category = text_field(event, "cat");
+  if (strcmp(category, "callback") == 0) add_callback(summary, event, row);
+  if (strcmp(category, "phase") == 0) add_phase(summary, event);
+  if (strcmp(category, "wait") != 0) return;
+  double duration = number_field(event, "dur");
+  summary->waiting += duration;
+  summary->by_phase[RONDO_PHASE_POLL] -= duration;
+  summary->last_look = number_field(event, "ts") + duration;
+}
+
+static void put_label(const screen *screen, const char *label) {
+  screen_put(screen, STYLE_BOLD, 15, "%s", label);
+}
+
+static void print_phases(const summary *summary, const screen *screen) {
+  put_label(screen, "time by phase");
+  for (rondo_phase phase = RONDO_PHASE_NONE; phase <= RONDO_PHASE_CLOSE; phase++) {
+    const char *name = rondo_phase_name(phase);
+    if (summary->by_phase[phase] < 0.5) continue;
+    screen_put(screen, style_of(name), 0, "%s", name);
+    screen_put(screen, STYLE_PLAIN, 0, " %s, ", duration_of(summary->by_phase[phase]).text);
+  }
+  screen_put(screen, STYLE_PLAIN, 0, "waiting %s", duration_of(summary->waiting).text);
+  screen_end_line(screen);
+}
+
+static void print_slowest(const summary *summary, const screen *screen) {
+  for (size_t rank = 0; rank < SLOWEST_COUNT && summary->slowest[rank].duration > 0; rank++) {
+    const slow_callback *slow = &summary->slowest[rank];
+    put_label(screen, rank ? "" : "slowest");
+    screen_put(screen, STYLE_PLAIN, 9, "%s", duration_of(slow->duration).text);
+    if (slow->row) screen_put(screen, STYLE_PLAIN, 0, "#%zu ", slow->row);
+    screen_put(screen, STYLE_PLAIN, 0, "%s%s", slow->name, slow->row ? "" : " (internal)");
+    if (*slow->place) screen_put(screen, STYLE_DIM, 0, "  %s", slow->place);
+    screen_end_line(screen);
+  }
+}
+
+/* The stretch after the last poll counts too: it may be the stall that the program ended in. */
+static void print_delay(const summary *summary, const screen *screen) {
+  put_label(screen, "loop delay");
+  double last = summary->end - summary->last_look;
+  if (summary->polls)
+    screen_put(screen, STYLE_PLAIN, 0, "%s at most, %s on average, between two looks for I/O",
+               duration_of(last > summary->longest_delay ? last : summary->longest_delay).text,
+               duration_of((summary->total_delay + last) / (double)summary->polls).text);
+  else
+    screen_put(screen, STYLE_PLAIN, 0, "none: the loop never reached poll");
+  screen_end_line(screen);
+}
+
+void summary_print(const summary *summary, const screen *screen) {
+  screen_end_line(screen);
+  put_label(screen, "summary");
+  screen_put(screen, STYLE_PLAIN, 0, "%zu callback%s in %.0f turn%s", summary->shown,
+             summary->shown == 1 ? "" : "s", summary->turns, summary->turns == 1 ? "" : "s");
+  if (summary->folded)
+    screen_put(screen, STYLE_DIM, 0, "; --internal shows %zu more", summary->folded);
+  screen_end_line(screen);
+  print_phases(summary, screen);
+  print_slowest(summary, screen);
+  print_delay(summary, screen);
+}

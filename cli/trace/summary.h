@@ -1,0 +1,35 @@
+/* What the terminal view says at the end of a track: time by phase, the slowest callbacks, and the
+ * loop's delay. */
+#ifndef CLI_TRACE_SUMMARY_H
+#define CLI_TRACE_SUMMARY_H
+
+#include <jansson.h>
+#include <rondo.h>
+
+#include "screen.h"
+
+enum { SLOWEST_COUNT = 3 };
+
+typedef struct slow_callback {
+  double duration;
+  size_t row; /* 0 if it was folded */
+  char name[128], place[256];
+} slow_callback;
+
+/* Zero is an empty one. */
+typedef struct summary {
+  size_t shown, folded;
+  double turns;
+  double by_phase[RONDO_PHASE_CLOSE + 1], waiting;
+  slow_callback slowest[SLOWEST_COUNT];
+  size_t polls;
+  double last_look; /* when poll last looked for I/O */
+  double longest_delay, total_delay;
+  double end;
+} summary;
+
+/* `row` is a callback's number in the view, or 0 if it is folded. */
+void summary_add(summary *summary, const json_t *event, size_t row);
+void summary_print(const summary *summary, const screen *screen);
+
+#endif

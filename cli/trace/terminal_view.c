@@ -1,0 +1,328 @@
+#include "terminal_view.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "../message.h"
+#include "fields.h"
+#include "summary.h"
+
+enum { TURN_WIDTH = 4, TIME_WIDTH = 9, MAX_WIDTH = 34 };
+
+/* The columns are made to fit this many of a track's first events, which are held back for that. */
+enum { MEASURED_EVENTS = 10000 };
+
+typedef struct widths {
+  int phase, row, name, kind, place;
+} widths;
+
+/* How many like callbacks in a row are shown before the rest are only counted. */
+enum { REPEATS_SHOWN = 4 };
+
+typedef struct terminal_view {
+  sink sink;
+  screen screen;
+  bool shows_internal;
+  bool in_track;
+  json_t *held; /* NULL once the track's heading is out */
+  widths widths;
+  double pid, tid;
+  json_t *process_name, *thread_name;
+  uint32_t *rows; /* by callback id: its row or, if it is folded, that of its nearest ancestor */
+  size_t rows_capacity, callbacks, last_row;
+  json_t *last;           /* the last callback that was not folded */
+  size_t repeats, unsaid; /* how many before it were like it; how many of all those have no row */
+  double turn;            /* the last that a row has named */
+  json_t *wait;           /* the last of the waits that have no row yet */
+  double waited, wait_turn;
+  summary summary;
+} terminal_view;
+
+static void keep(json_t **slot, const json_t *value) {
+  json_decref(*slot);
+  *slot = json_incref((json_t *)value);
+}
+
+static const json_t *args_of(const json_t *event) { return json_object_get(event, "args"); }
+
+static int name_column(const terminal_view *view) {
+  return TURN_WIDTH + 2 + view->widths.phase + view->widths.row + 2;
+}
+
+static bool is_folded(const terminal_view *view, const json_t *args) {
+  return json_is_true(json_object_get(args, "internal")) && !view->shows_internal;
+}
+
+static void print_heading(terminal_view *view) {
+  const screen *screen = &view->screen;
+  screen_end_line(screen);
+  screen_put(screen, STYLE_BOLD, 0, "%s", text_field(view->process_name, "name"));
+  screen_put(screen, STYLE_DIM, 0, "  (process %.0f", view->pid);
+  if (!field_is(view->thread_name, "name", "main"))
+    screen_put(screen, STYLE_DIM, 0, ", %s %.0f", text_field(view->thread_name, "name"), view->tid);
+  screen_put(screen, STYLE_DIM, 0, ")");
+  screen_end_line(screen);
+  screen_put(screen, STYLE_DIM, 0, "%*s  %-*s%*s  %-*s%-*s%-*s%*s%*s%*s", TURN_WIDTH, "turn",
+             view->widths.phase, "phase", view->widths.row, "#", view->widths.name, "callback",
+             view->widths.kind, "kind", view->widths.place, "scheduled at", (view->widths.row + 2),
+             "from", TIME_WIDTH, "waited", TIME_WIDTH, "ran");
+  screen_end_line(screen);
+}
+
+static void put_position(terminal_view *view, double turn, const char *phase, const char *queue) {
+  const screen *screen = &view->screen;
+  if (turn != view->turn) screen_put(screen, STYLE_PLAIN, -TURN_WIDTH, "%.0f", turn);
+  screen_put(screen, STYLE_PLAIN, turn != view->turn ? 2 : TURN_WIDTH + 2, " ");
+  view->turn = turn;
+  screen_put(screen, *queue ? STYLE_DIM : style_of(phase), 0, "%s%s", phase, *queue ? "/" : "");
+  int left = view->widths.phase - (int)strlen(phase) - (*queue != 0);
+  screen_put(screen, style_of(queue), left > 0 ? left : 0, "%s", queue);
+}
+
+static size_t row_of(const terminal_view *view, const json_t *args, const char *key) {
+  double id = number_field(args, key);
+  return id > 0 && id < (double)view->rows_capacity ? view->rows[(size_t)id] : 0;
+}
+
+/* A long path gives way, as its end says most. */
+static const char *short_place(const char *place) {
+  for (const char *slash = NULL; strlen(place) >= MAX_WIDTH && (slash = strchr(place, '/'));)
+    place = slash + 1;
+  return place;
+}
+
+static void print_callback(terminal_view *view, const json_t *event) {
+  const screen *screen = &view->screen;
+  const json_t *args = args_of(event);
+  const char *listens = text_field(args, "event");
+  bool internal = json_is_true(json_object_get(args, "internal"));
+  put_position(view, number_field(args, "turn"), text_field(args, "phase"),
+               text_field(args, "queue"));
+  screen_put(screen, STYLE_DIM, -view->widths.row - 2, "%zu  ", view->last_row);
+  screen_put(screen, internal ? STYLE_DIM : STYLE_BOLD, view->widths.name, "%s ",
+             text_field(event, "name"));
+  screen_put(screen, STYLE_PLAIN, view->widths.kind, "%s%s%s ", text_field(args, "kind"),
+             *listens ? ":" : "", listens);
+  screen_put(screen, STYLE_PLAIN, view->widths.place, "%s ", short_place(text_field(args, "at")));
+  size_t parent = row_of(view, args, "parent");
+  screen_put(screen, STYLE_DIM, -(view->widths.row + 2), "%s%.0zu", parent ? "#" : "", parent);
+  bool waited = json_object_get(args, "waited") != NULL;
+  screen_put(screen, STYLE_DIM, -TIME_WIDTH, " %s",
+             waited ? duration_of(number_field(args, "waited")).text : "");
+  screen_put(screen, STYLE_PLAIN, -TIME_WIDTH, " %s", duration_of(number_field(event, "dur")).text);
+  if (json_is_true(json_object_get(args, "unfinished")))
+    screen_put(screen, STYLE_WARNING, 0, "  (the program ended here)");
+  screen_end_line(screen);
+}
+
+/* The last of a run of like callbacks always gets its row. */
+static void print_unsaid(terminal_view *view) {
+  if (view->unsaid > 1) {
+    screen_put(&view->screen, STYLE_DIM, 0, "%*s… %zu more like it", name_column(view), "",
+               view->unsaid - 1);
+    screen_end_line(&view->screen);
+  }
+  if (view->unsaid) print_callback(view, view->last);
+  view->unsaid = view->repeats = 0;
+}
+
+static void print_wait(terminal_view *view) {
+  if (!view->wait) return;
+  print_unsaid(view);
+  const json_t *args = args_of(view->wait);
+  const char *why = "for I/O, with no timer set";
+  if (field_is(args, "why", "timer"))
+    why = field_is(args, "woke", "timer") ? "for a timer" : "for I/O, ahead of a timer";
+  if (field_is(args, "why", "timer") && field_is(args, "woke", "")) why = "for I/O or a timer";
+  put_position(view, view->wait_turn, "poll", "");
+  screen_put(&view->screen, STYLE_DIM, 0, "%*swaited %s %s%s", view->widths.row + 2, "",
+             duration_of(view->waited).text, why,
+             field_is(args, "woke", "") ? ", until the program ended" : "");
+  screen_end_line(&view->screen);
+  keep(&view->wait, NULL);
+  view->waited = 0;
+}
+
+static bool alike(const json_t *one, const json_t *other) {
+  static const char *const keys[] = {"at", "phase", "queue", "kind"};
+  for (size_t i = 0; i < sizeof keys / sizeof keys[0]; i++)
+    if (!field_is(args_of(one), keys[i], text_field(args_of(other), keys[i]))) return false;
+  return field_is(one, "name", text_field(other, "name"));
+}
+
+/* Ids count up, so one far beyond the callbacks so far is not worth a table that large. */
+static void note_row(terminal_view *view, const json_t *args, size_t row) {
+  double id = number_field(args, "id");
+  if (id < 1 || id > (double)(++view->callbacks + (1 << 20))) return;
+  view->rows = grown(view->rows, &view->rows_capacity, (size_t)id + 1, sizeof *view->rows);
+  view->rows[(size_t)id] = (uint32_t)row;
+}
+
+/* Gives its row, or 0 if it is folded. */
+static size_t on_callback(terminal_view *view, const json_t *event) {
+  const json_t *args = args_of(event);
+  if (is_folded(view, args)) {
+    note_row(view, args, row_of(view, args, "parent"));
+    return 0;
+  }
+  print_wait(view);
+  if (view->last && alike(event, view->last))
+    view->repeats++;
+  else
+    print_unsaid(view);
+  note_row(view, args, ++view->last_row);
+  keep(&view->last, event);
+  if (view->repeats < REPEATS_SHOWN)
+    print_callback(view, event);
+  else
+    view->unsaid++;
+  return view->last_row;
+}
+
+static void on_output(terminal_view *view, const json_t *event) {
+  print_unsaid(view);
+  const json_t *text = json_object_get(args_of(event), "text");
+  const char *line = text_field(args_of(event), "text"), *end = line + json_string_length(text);
+  while (line < end) {
+    const char *line_end = memchr(line, '\n', (size_t)(end - line));
+    if (!line_end) line_end = end;
+    screen_put(&view->screen, field_is(event, "name", "stderr") ? STYLE_WARNING : STYLE_DIM, 0,
+               "%*s│ ", name_column(view), "");
+    screen_put_bytes(&view->screen, STYLE_PLAIN, line, (size_t)(line_end - line));
+    screen_end_line(&view->screen);
+    line = line_end + 1;
+  }
+}
+
+/* Waits with only folded callbacks between them make one row. */
+static void on_wait(terminal_view *view, const json_t *event) {
+  keep(&view->wait, event);
+  view->waited += number_field(event, "dur");
+  view->wait_turn = view->summary.turns;
+}
+
+static void show(terminal_view *view, const json_t *event) {
+  const char *category = text_field(event, "cat");
+  size_t row = strcmp(category, "callback") == 0 ? on_callback(view, event) : 0;
+  if (strcmp(category, "output") == 0) on_output(view, event);
+  if (strcmp(category, "wait") == 0) on_wait(view, event);
+  summary_add(&view->summary, event, row);
+}
+
+/* Makes room for a text, a second one after a sign, and the gap. */
+static void widen(int *width, const char *text, const char *second) {
+  size_t needed = strlen(text) + (*second ? strlen(second) + 1 : 0) + 2;
+  if (needed > (size_t)*width) *width = needed < MAX_WIDTH ? (int)needed : MAX_WIDTH;
+}
+
+static void measure(terminal_view *view) {
+  widths *widths = &view->widths;
+  *widths = (struct widths){.phase = 7, .name = 10, .kind = 6, .place = 14};
+  size_t rows = view->last_row;
+  for (size_t i = 0; i < json_array_size(view->held); i++) {
+    const json_t *event = json_array_get(view->held, i), *args = args_of(event);
+    if (!field_is(event, "cat", "callback") || is_folded(view, args)) continue;
+    rows++;
+    widen(&widths->phase, text_field(args, "phase"), text_field(args, "queue"));
+    widen(&widths->name, text_field(event, "name"), "");
+    widen(&widths->kind, text_field(args, "kind"), text_field(args, "event"));
+    widen(&widths->place, short_place(text_field(args, "at")), "");
+  }
+  bool more_to_come = json_array_size(view->held) == MEASURED_EVENTS;
+  widths->row = more_to_come ? 6 : snprintf(NULL, 0, "%02zu", rows);
+}
+
+static void release_held(terminal_view *view) {
+  if (!view->held) return;
+  measure(view);
+  print_heading(view);
+  for (size_t i = 0; i < json_array_size(view->held); i++)
+    show(view, json_array_get(view->held, i));
+  keep(&view->held, NULL);
+}
+
+static void end_track(terminal_view *view) {
+  if (!view->in_track) return;
+  release_held(view);
+  print_unsaid(view);
+  print_wait(view);
+  summary_print(&view->summary, &view->screen);
+  view->summary = (summary){0};
+  view->in_track = false;
+  keep(&view->last, NULL);
+}
+
+static void begin_track(terminal_view *view, const json_t *event) {
+  view->pid = number_field(event, "pid");
+  view->tid = number_field(event, "tid");
+  view->turn = -1;
+  view->in_track = true;
+  view->held = json_array();
+}
+
+static void on_event(sink *self, const json_t *event) {
+  terminal_view *view = (terminal_view *)self;
+  if (number_field(event, "tid") != view->tid || number_field(event, "pid") != view->pid)
+    end_track(view);
+  if (field_is(event, "ph", "M")) {
+    if (field_is(event, "name", "process_name")) keep(&view->process_name, args_of(event));
+    if (field_is(event, "name", "thread_name")) keep(&view->thread_name, args_of(event));
+    return;
+  }
+  if (!view->in_track) begin_track(view, event);
+  if (view->held)
+    json_array_append(view->held, (json_t *)event);
+  else
+    show(view, event);
+  if (json_array_size(view->held) == MEASURED_EVENTS) release_held(view);
+}
+
+static void print_left_out(const screen *screen, const json_t *about) {
+  const json_t *sentences = json_object_get(about, "leftOut");
+  for (size_t i = 0; i < json_array_size(sentences); i++) {
+    const char *sentence = json_string_value(json_array_get(sentences, i));
+    screen_put(screen, STYLE_WARNING, 0, "rondo: %s", sentence ? sentence : "");
+    screen_end_line(screen);
+  }
+}
+
+static int finish(sink *self, const json_t *about) {
+  terminal_view *view = (terminal_view *)self;
+  end_track(view);
+  const char *signal = text_field(json_object_get(about, "exit"), "signal");
+  if (*signal) {
+    screen_put(&view->screen, STYLE_WARNING, 0, "The command was ended by %s.", signal);
+    screen_end_line(&view->screen);
+  }
+  print_left_out(&view->screen, about);
+  int status = fflush(view->screen.file) == 0 || errno == EPIPE
+                   ? 0
+                   : complain(EXIT_OWN_FAILURE, "cannot write the trace: %s", strerror(errno));
+  json_decref(view->process_name);
+  json_decref(view->thread_name);
+  free(view->rows);
+  free(view);
+  return status;
+}
+
+sink *terminal_view_create(FILE *file, bool shows_internal) {
+  terminal_view *view = grown(NULL, &(size_t){0}, 1, sizeof *view);
+  view->sink = (sink){on_event, finish, NULL};
+  view->screen = screen_of(file);
+  view->shows_internal = shows_internal;
+  return &view->sink;
+}
+
+static void ignore_event(sink *self, const json_t *event) { (void)self, (void)event; }
+
+static int warn(sink *self, const json_t *about) {
+  (void)self;
+  screen screen = screen_of(stderr);
+  print_left_out(&screen, about);
+  return 0;
+}
+
+sink *warning_view_create(void) {
+  static sink view = {ignore_event, warn, NULL};
+  return &view;
+}

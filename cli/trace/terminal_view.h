@@ -1,0 +1,15 @@
+/* The view for a terminal: a row for each callback, and a summary for each track. */
+#ifndef CLI_TRACE_TERMINAL_VIEW_H
+#define CLI_TRACE_TERMINAL_VIEW_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "sink.h"
+
+sink *terminal_view_create(FILE *file, bool shows_internal);
+
+/* Only says, on stderr, what the trace has left out. */
+sink *warning_view_create(void);
+
+#endif

@@ -1,0 +1,35 @@
+'use strict';
+// Keeps a value on somebody else's object, unseen, and at a fraction of a WeakMap's cost.
+
+class Bearer {
+  /** @param {object} object */
+  constructor(object) {
+    return object;
+  }
+}
+
+/**
+ * @template T
+ * @returns {{get(object: object): T | undefined, set(object: object, value: T): void}}
+ */
+function makeNote() {
+  return class Note extends Bearer {
+    /** @type {T | undefined} */
+    #value;
+
+    /** @param {object} object */
+    static get(object) {
+      return #value in object ? object.#value : undefined;
+    }
+
+    /**
+     * @param {object} object
+     * @param {T} value
+     */
+    static set(object, value) {
+      (#value in object ? object : new Note(object)).#value = value;
+    }
+  };
+}
+
+module.exports = { makeNote };

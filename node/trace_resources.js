@@ -1,0 +1,168 @@
+'use strict';
+// Ticks, timers, immediates and I/O, from async_hooks.
+
+const { AsyncResource, createHook, executionAsyncResource } = require('node:async_hooks');
+const { isPromise } = require('node:util').types;
+const { intercept } = require('./trace_follow.js');
+const { makeNote } = require('./trace_note.js');
+const { isOwn, nameOf } = require('./trace_owner.js');
+const recorder = require('./trace_recorder.js');
+const stack = require('./trace_stack.js');
+const waiting = require('./trace_waiting.js');
+
+const { Queue, state } = recorder;
+
+/** @type {[RegExp, string][]} */
+const KINDS = [
+  [/CONNECT/, 'connect'],
+  [/SERVERWRAP/, 'accept'],
+  [/WRITEWRAP|UDPSEND/, 'write'],
+  [/SHUTDOWN/, 'shutdown'],
+  [/FSEVENT/, 'file-watch'],
+  [/STATWATCHER/, 'file-poll'],
+  [/^FS|^FILEHANDLE|^DIRHANDLE/, 'file'],
+  [/^GET(ADDR|NAME)INFO|^QUERY|^DNS/, 'lookup'],
+  [/^HTTP/, 'http'],
+  [/^TTY/, 'terminal'],
+  [/^MESSAGEPORT/, 'message'],
+  [/ZLIB|REQUEST$/, 'work'],
+];
+
+/** @type {Map<string, string>} */
+const kinds = new Map();
+
+/** @param {string} type */
+function kindOf(type) {
+  let kind = kinds.get(type);
+  if (!kind) {
+    kind = KINDS.find(([types]) => types.test(type))?.[1] ?? type.replace(/WRAP$/, '').toLowerCase();
+    kinds.set(type, kind);
+  }
+  return kind;
+}
+
+// What a reader expects to see waiting in poll. The rest is Node's means to those ends.
+const SHOWN_HANDLES = /^(TCP|TCPSERVER|PIPESERVER|UDP|PROCESS|FSEVENT)WRAP$|^STATWATCHER$/;
+
+/**
+ * `direct`: Node calls it from one of its queues, and never from within another callback.
+ * @typedef {{id: number, own: boolean, direct: boolean, once: boolean}} Tracked
+ * @type {ReturnType<typeof makeNote<Tracked | null>>}
+ */
+const tracked = makeNote();
+
+/** The asyncId of the callback that is running, or 0. */
+let running = 0;
+/** @type {unknown} */
+let microtaskFunction;
+
+/**
+ * @param {string} kind
+ * @param {number} queue
+ * @param {any} fn
+ * @param {any} [timer]
+ * @returns {Tracked}
+ */
+function scheduleDirect(kind, queue, fn, timer) {
+  const name = typeof fn === 'function' ? nameOf(fn) : '';
+  const own = typeof fn === 'function' && isOwn(fn, init);
+  // timers/promises gives a timer nothing but a promise's `resolve`.
+  const frame = own || (timer && !name && timer.hasRef()) ? stack.site(init) : undefined;
+  const [delay, repeats] = [timer?._idleTimeout, Boolean(timer?._repeat)];
+  const internal = !own && !frame;
+  const id = recorder.schedule({ kind, queue, name, frame, delay, repeats, internal });
+  return { id, own: !internal, direct: true, once: !repeats };
+}
+
+/**
+ * @param {string} type
+ * @param {any} resource
+ * @returns {Tracked}
+ */
+function scheduleNative(type, resource) {
+  const kind = kindOf(type);
+  const isHandle = kind !== 'http' && SHOWN_HANDLES.test(type);
+  const frame = isHandle || type === 'FSREQPROMISE' ? stack.site(init) : undefined;
+  // A server is made a tick after `listen`, if that is given a host.
+  const shown = frame !== undefined || kind === 'accept';
+  const queue = shown ? Queue.POLL : Queue.NONE;
+  const id = recorder.schedule({ kind, queue, frame, repeats: isHandle, internal: !shown });
+  if (shown && isHandle) waiting.watch(resource, id);
+  return { id, own: false, direct: false, once: false };
+}
+
+/**
+ * @param {string} kind
+ * @param {number} queue
+ * @param {any} fn
+ * @param {any} timer
+ */
+function scheduleCancellable(kind, queue, fn, timer) {
+  const scheduled = scheduleDirect(kind, queue, fn, kind === 'timer' ? timer : undefined);
+  waiting.watch(timer, scheduled.id);
+  return scheduled;
+}
+
+/**
+ * Node marks each promise while any hook is on, and console.log would show the marks.
+ * @param {object} promise
+ */
+function hideMarks(promise) {
+  for (const mark of Object.getOwnPropertySymbols(promise))
+    if (mark.description?.endsWith('async_id_symbol'))
+      Object.defineProperty(promise, mark, { enumerable: false });
+}
+
+/**
+ * @param {string} type
+ * @param {any} resource
+ */
+function schedule(type, resource) {
+  switch (type) {
+    case 'TickObject':
+      return scheduleDirect('tick', Queue.TICK, resource.callback);
+    case 'Microtask':
+      return scheduleDirect('microtask', Queue.MICROTASK, microtaskFunction);
+    case 'Timeout':
+      return scheduleCancellable('timer', Queue.TIMERS, resource._onTimeout, resource);
+    case 'Immediate':
+      return scheduleCancellable('immediate', Queue.CHECK, resource._onImmediate, resource);
+    default:
+      // A scope that JavaScript enters is part of whichever callback is running.
+      return resource instanceof AsyncResource ? null : scheduleNative(type, resource);
+  }
+}
+
+/** @type {(asyncId: number, type: string, trigger: number, resource: object) => void} */
+function init(asyncId, type, trigger, resource) {
+  if (type === 'PROMISE') hideMarks(resource);
+  else tracked.set(resource, schedule(type, resource));
+  microtaskFunction = undefined;
+}
+
+/** @param {number} asyncId */
+function before(asyncId) {
+  const resource = executionAsyncResource();
+  const it = tracked.get(resource);
+  if (it === null || (state.inCallback && !it?.direct) || (!it && isPromise(resource))) return;
+  running = asyncId;
+  if (it?.once && it.direct) waiting.forget(resource);
+  if (it) recorder.begin(it.id, it.own);
+  else recorder.beginUnscheduled('other', Queue.NONE);
+}
+
+/** @param {number} asyncId */
+function after(asyncId) {
+  if (asyncId !== running) return;
+  running = 0;
+  waiting.endCallback();
+}
+
+function start() {
+  intercept(globalThis, 'queueMicrotask', ([fn]) => void (microtaskFunction = fn));
+  const callbacks = { init, before, after, trackPromises: false };
+  const hook = createHook(callbacks).enable();
+  return () => hook.disable();
+}
+
+module.exports = { start };

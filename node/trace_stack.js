@@ -1,0 +1,83 @@
+'use strict';
+// Finds the program's own code on the stack. This is what a trace spends most on, so each question
+// takes as few frames as will answer it.
+
+const { fileURLToPath } = require('node:url');
+const vm = require('node:vm');
+
+/** @typedef {NodeJS.CallSite} Frame */
+
+// Another context's Error, so that the program's own settings neither matter nor change.
+/** @type {(limit: number, above?: Function) => Frame[]} */
+const capture = vm.runInNewContext(
+  `Error.prepareStackTrace = (error, frames) => frames;
+   (limit, above) => {
+     const holder = {};
+     Error.stackTraceLimit = limit;
+     Error.captureStackTrace(holder, above);
+     return holder.stack;
+   }`,
+  Object.create(null),
+  { filename: __filename },
+);
+
+const NEAR = 7;
+const FAR = 100;
+
+// What lies between a call such as setTimeout or `on` and the agent.
+const PASSAGE =
+  /^node:(timers|events|internal\/(async_hooks|promise_hooks|timers|process\/task_queues))$/;
+
+/** @type {Map<string, 'program' | 'passage' | 'node'>} */
+const owners = new Map();
+
+/** @param {Frame} frame */
+function ownerOf(frame) {
+  const file = frame.getFileName();
+  if (!file) return 'passage';
+  let owner = owners.get(file);
+  if (!owner) {
+    if (PASSAGE.test(file) || file.startsWith(`${__dirname}/`)) owner = 'passage';
+    else owner = file.startsWith('node:') || file.endsWith(']-wrapper') ? 'node' : 'program';
+    owners.set(file, owner);
+  }
+  return owner;
+}
+
+/** @param {Frame} frame */
+const isProgram = (frame) => ownerOf(frame) === 'program';
+
+/**
+ * The innermost of the program's frames.
+ * @param {Function} above The agent's outermost function on the stack.
+ */
+function site(above) {
+  const frames = capture(NEAR, above);
+  return frames.find(isProgram) ?? (frames.length < NEAR ? undefined : capture(FAR, above).find(isProgram));
+}
+
+/**
+ * The frame that called Node's function, if it is the program's.
+ * @param {Function} above
+ */
+function caller(above) {
+  const frame = capture(NEAR + 2, above).find((each) => ownerOf(each) !== 'passage');
+  return frame && isProgram(frame) && !frame.isAsync() ? frame : undefined;
+}
+
+/** The program's function that the running callback called first. */
+function entry() {
+  const frames = capture(FAR).filter((frame) => !frame.isAsync());
+  const index = frames.findLastIndex(isProgram);
+  if (index < 0) return undefined;
+  const isMain = frames.slice(index).some((frame) => frame.getFileName()?.includes('/modules/'));
+  return isMain ? { name: 'main', kind: 'main' } : { name: frames[index].getFunctionName() ?? '' };
+}
+
+/** @param {string} file As V8 names it. */
+function pathOf(file) {
+  if (!file.startsWith('file:///') || /%2f/i.test(file)) return file;
+  return fileURLToPath(file);
+}
+
+module.exports = { caller, capture, entry, pathOf, site };
