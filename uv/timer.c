@@ -15,6 +15,9 @@ _Static_assert(offsetof(uv_timer_t, u.reserved[1]) + sizeof(timer_fields) <=
 
 static timer_fields *fields_of(uv_timer_t *timer) { return (timer_fields *)inner_timer(timer); }
 
+/* Kept here too, so that a restart touches only the end of the struct. */
+static rondo_loop **loop_field(uv_timer_t *timer) { return (rondo_loop **)&timer->start_id; }
+
 static void on_timer(void *context) {
   uv_timer_t *timer = context;
   if (timer->repeat) uv_timer_again(timer);
@@ -28,20 +31,33 @@ int uv_timer_init(uv_loop_t *loop, uv_timer_t *timer) {
   rondo_timer_init(inner_timer(timer), on_timer, timer);
   fields_of(timer)->callback = NULL;
   timer->timeout = timer->repeat = 0;
+  *loop_field(timer) = inner_loop(loop);
   return 0;
 }
 
-/* Flattened, as rondo_restart is. */
-__attribute__((flatten)) int uv_timer_start(uv_timer_t *timer, uv_timer_cb callback, uint64_t timeout, uint64_t repeat) {
-  if (FLAGS(timer) & LAYER_CLOSING || !callback) return UV_EINVAL;
-  fields_of(timer)->callback = callback;
-  timer->repeat = repeat;
-  if (__builtin_add_overflow(uv_now(timer->loop), timeout, &timer->timeout))
+static int start(uv_timer_t *timer, uint64_t timeout) {
+  rondo_loop *loop = *loop_field(timer);
+  if (__builtin_add_overflow(rondo_now(loop) / RONDO_MILLISECOND, timeout, &timer->timeout))
     timer->timeout = UINT64_MAX;
   /* A timer that is due in centuries still makes poll's timeout finite. */
   uint64_t latest = RONDO_NEVER / RONDO_MILLISECOND - 1;
   rondo_time deadline = (timer->timeout < latest ? timer->timeout : latest) * RONDO_MILLISECOND;
-  return rondo_timer_start(inner_loop(timer->loop), inner_timer(timer), deadline);
+  return rondo_timer_start(loop, inner_timer(timer), deadline);
+}
+
+/* These two are flattened, as rondo_restart is. */
+__attribute__((flatten)) int uv_timer_start(uv_timer_t *timer, uv_timer_cb callback,
+                                            uint64_t timeout, uint64_t repeat) {
+  int error = callback ? start(timer, timeout) : UV_EINVAL;
+  if (error) return error == UV_EBADF ? UV_EINVAL : error;
+  fields_of(timer)->callback = callback;
+  timer->repeat = repeat;
+  return 0;
+}
+
+__attribute__((flatten)) int uv_timer_again(uv_timer_t *timer) {
+  if (timer->repeat && fields_of(timer)->callback) start(timer, timer->repeat);
+  return fields_of(timer)->callback ? 0 : UV_EINVAL;
 }
 
 int uv_timer_stop(uv_timer_t *timer) {
@@ -49,11 +65,9 @@ int uv_timer_stop(uv_timer_t *timer) {
   return rondo_timer_stop(inner_loop(timer->loop), inner_timer(timer));
 }
 
-__attribute__((flatten)) int uv_timer_again(uv_timer_t *timer) {
-  uv_timer_cb callback = fields_of(timer)->callback;
-  if (!callback) return UV_EINVAL;
-  if (timer->repeat) uv_timer_start(timer, callback, timer->repeat, timer->repeat);
-  return 0;
+int uv_timer_stop(uv_timer_t *timer) {
+  if (!rondo_timer_active(inner_timer(timer))) return 0;
+  return rondo_timer_stop(*loop_field(timer), inner_timer(timer));
 }
 
 void uv_timer_set_repeat(uv_timer_t *timer, uint64_t repeat) { timer->repeat = repeat; }

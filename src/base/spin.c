@@ -62,8 +62,10 @@ static bool note_hit(spinner *spinner) {
   return true;
 }
 
+bool waits_are_short(const spinner *spinner) { return spinner->short_waits >= STREAK; }
+
 bool spin_until(spinner *spinner, const spin_wait *wait) {
-  if (spinner->short_waits < STREAK) return false;
+  if (!waits_are_short(spinner)) return false;
   uint64_t start = monotonic_now(), limit = wait->limit < SPIN_NS ? wait->limit : SPIN_NS;
   if (start < spinner->resume_at) return false;
   if (wait->for_one && stare(spinner, wait, start)) return note_hit(spinner);

@@ -23,6 +23,8 @@ typedef struct spin_wait {
   bool for_one;
 } spin_wait;
 
+bool waits_are_short(const spinner *spinner);
+
 /* If history says that it pays, spins until `arrived` is true. Gives whether it is. */
 bool spin_until(spinner *spinner, const spin_wait *wait);
 

@@ -44,14 +44,25 @@ static bool look(rondo_loop *loop, rondo_time timeout) {
 
 static bool glance(void *loop) { return has_news(loop) || look(loop, 0); }
 
+enum { DOZE_JOBS = 16, DOZE_NS = 20000 };
+
+/* While many quick file jobs are under way, to spin for each result or to be woken for it would
+ * double their cost. The loop sleeps for a moment instead, deaf to other threads. */
+static bool should_doze(const rondo_loop *loop) {
+  return loop->results.owed[LANE_FILE_READ] >= DOZE_JOBS && waits_are_short(&loop->poller.spinner);
+}
+
 static bool sleep_once(rondo_loop *loop, rondo_time timeout) {
   poller *poller = &loop->poller;
   uint64_t idle = atomic_load_explicit(&poller->idle, memory_order_relaxed);
   rondo_time start = rondo_clock();
   atomic_store_explicit(&poller->idle, idle - 2 * start + 1, memory_order_relaxed);
-  bool spun = spin_until(&poller->spinner,
-                         &(spin_wait){glance, loop, timeout, .for_one = loop->operations <= 1});
-  bool found = spun || !inbox_sleep(&loop->inbox) || look(loop, timeout);
+  bool dozes = should_doze(loop);
+  bool spun =
+      !dozes && spin_until(&poller->spinner,
+                           &(spin_wait){glance, loop, timeout, .for_one = loop->operations <= 1});
+  bool found = dozes ? look(loop, timeout < DOZE_NS ? timeout : DOZE_NS)
+                     : spun || !inbox_sleep(&loop->inbox) || look(loop, timeout);
   rondo_time waited = clock_update(loop) - start;
   atomic_store_explicit(&poller->idle, idle + 2 * waited, memory_order_relaxed);
   if (!spun) spin_note_sleep(&poller->spinner, waited, has_news(loop));
