@@ -62,11 +62,6 @@ __attribute__((flatten)) int uv_timer_again(uv_timer_t *timer) {
 
 int uv_timer_stop(uv_timer_t *timer) {
   if (!rondo_timer_active(inner_timer(timer))) return 0;
-  return rondo_timer_stop(inner_loop(timer->loop), inner_timer(timer));
-}
-
-int uv_timer_stop(uv_timer_t *timer) {
-  if (!rondo_timer_active(inner_timer(timer))) return 0;
   return rondo_timer_stop(*loop_field(timer), inner_timer(timer));
 }
 
