@@ -5,9 +5,8 @@
 const EventEmitter = require('node:events');
 const { Follower, intercept } = require('./trace_follow.js');
 const { makeNote } = require('./trace_note.js');
-const { isOwn, nameOf } = require('./trace_owner.js');
+const { nameOf, ownCodeOf } = require('./trace_owner.js');
 const recorder = require('./trace_recorder.js');
-const stack = require('./trace_stack.js');
 
 const { Queue } = recorder;
 
@@ -46,10 +45,11 @@ const followed = makeNote();
  */
 function followListener(args, above, repeats) {
   const [type, fn] = args;
-  if (typeof fn !== 'function' || 'listener' in fn || !isOwn(fn, above)) return undefined;
+  const code = ownCodeOf(fn, above);
+  if (!code || 'listener' in fn) return undefined;
   const event = typeof type === 'symbol' || typeof type === 'string' ? String(type) : '';
   const follower = new ListenerFollower(event);
-  const frame = stack.site(above);
+  const frame = code.site(above);
   follower.id = recorder.schedule({ kind: 'event', queue: Queue.NONE, name: nameOf(fn), event, frame, repeats });
   return (args[1] = new Proxy(fn, follower));
 }
@@ -87,9 +87,10 @@ function followCallbacks(module, kind, keys) {
   for (const key of keys) {
     intercept(module, key, (args, above) => {
       const fn = args.at(-1);
-      if (typeof fn !== 'function' || !isOwn(fn, above)) return;
+      const code = ownCodeOf(fn, above);
+      if (!code) return;
       const follower = new Follower();
-      const frame = stack.site(above);
+      const frame = code.site(above);
       follower.id = recorder.schedule({ kind, queue: Queue.POLL, name: nameOf(fn), frame });
       args[args.length - 1] = new Proxy(fn, follower);
     });

@@ -1,12 +1,14 @@
 'use strict';
-// Tells the program's functions from Node's by their text. Only the first function with each text
-// costs a look at the stack, which is what keeps Node's many ticks cheap.
+// What is known about a function that is handed to Node: whose it is, and where it is handed over.
+// A look at the stack costs as much as a small request, so this is learnt once for each text.
 
+const { readFileSync } = require('node:fs');
 const stack = require('./trace_stack.js');
 
-const internals = /** @type {{binding(name: string): Record<string, string>, moduleLoadList: string[]}} */ (
-  /** @type {unknown} */ (process)
-);
+const internals =
+  /** @type {{binding(name: string): Record<string, string>, moduleLoadList: string[]}} */ (
+    /** @type {unknown} */ (process)
+  );
 
 // The only way to the text of Node's modules is deprecated, which is not the program's concern.
 function readNodeSources() {
@@ -19,17 +21,73 @@ function readNodeSources() {
 
 const nodeSources = readNodeSources();
 const textOf = Function.prototype.call.bind(Function.prototype.toString);
+
 const MAX_KNOWN = 20_000;
 // Anybody might write `() => {}`.
 const SHORTEST_TELLING_TEXT = 17;
+// A function's place is looked up this often before it may be taken as known, and once in as many
+// times after that.
+const LOOKS = 32;
 
-/** @type {Map<string, boolean>} */
-const known = new Map();
+/** What all functions with one text have in common. */
+class Code {
+  /** @type {stack.Frame | undefined} */
+  #site;
+  /** How often it was handed over at `#site`. Negative once that has proved not to be the only place. */
+  #count = 0;
+
+  /**
+   * @param {string} text '' if it is bound or built in.
+   * @param {boolean} own Whether it is the program's.
+   */
+  constructor(text, own) {
+    this.text = text;
+    this.own = own;
+  }
+
+  /**
+   * The program's frame that is handing it over. A function that is written inside a call can be
+   * handed over nowhere else.
+   * @param {Function} above The agent's outermost function on the stack.
+   */
+  site(above) {
+    if (this.#count < 0) return stack.site(above);
+    if (++this.#count > LOOKS && this.#count % LOOKS !== 0) return this.#site;
+    const site = stack.site(above);
+    this.#site ??= site;
+    if (!site || !isSamePlace(site, this.#site)) this.#count = -1;
+    else if (this.#count === LOOKS && !isWrittenAt(this.text, site)) this.#count = -1;
+    return site;
+  }
+}
+
+/** @type {(one: stack.Frame, other?: stack.Frame) => boolean} */
+const isSamePlace = (one, other) =>
+  one.getPosition() === other?.getPosition() && one.getFileName() === other.getFileName();
+
+/**
+ * Whether this text is an argument of the call, and occurs only once in its file.
+ * @param {string} text
+ * @param {stack.Frame} call
+ */
+function isWrittenAt(text, call) {
+  let source;
+  try {
+    source = readFileSync(stack.pathOf(call.getFileName() ?? ''), 'utf8');
+  } catch {
+    return false;
+  }
+  const at = source.indexOf(text);
+  if (!text || at <= call.getPosition() || at !== source.lastIndexOf(text)) return false;
+  // A function with a name can hand itself over again.
+  return /^\w+\(([^()]*,)?\s*$/.test(source.slice(call.getPosition(), at)) && !/^(async )?function \w/.test(text);
+}
 
 /** @param {string} text */
 function isInNode(text) {
-  const loaded = internals.moduleLoadList.map((entry) => entry.replace('NativeModule ', ''));
-  return loaded.reverse().some((id) => typeof nodeSources[id] === 'string' && nodeSources[id].includes(text));
+  return internals.moduleLoadList.some((entry) =>
+    String(nodeSources[entry.replace('NativeModule ', '')] ?? '').includes(text),
+  );
 }
 
 /** @param {Function} fn */
@@ -39,32 +97,46 @@ function nameOf(fn) {
   return name.startsWith('bound ') ? name.slice('bound '.length) : name;
 }
 
-/**
- * Whether it is bound or built in, and so has no text.
- * @param {Function} fn
- */
-function isOpaque(fn) {
-  return textOf(fn).endsWith('{ [native code] }');
-}
+/** @type {Map<string, Code>} */
+const byText = new Map();
+/** The keys that Node and the program may share. */
+const common = new Set(['']);
+/** @type {WeakMap<Function, Code>} */
+const byFunction = new WeakMap();
 
 /**
- * Whether a function that is being handed to Node is the program's.
  * @param {Function} fn
  * @param {Function} above The agent's outermost function on the stack.
  */
-function isOwn(fn, above) {
+function codeOf(fn, above) {
+  let code = byFunction.get(fn);
+  if (code) return code;
   let text = textOf(fn);
-  let own = known.get(text);
-  if (own !== undefined) return own;
-  const opaque = text.endsWith('{ [native code] }');
-  if (opaque) own = known.get((text = nameOf(fn)));
-  if (own !== undefined) return own;
-  own = stack.caller(above) !== undefined;
-  if (opaque ? !text : text.length < SHORTEST_TELLING_TEXT) return own;
-  own ||= !isInNode(text);
-  if (known.size === MAX_KNOWN) known.clear();
-  known.set(text, own);
-  return own;
+  if (text.endsWith('{ [native code] }')) text = '';
+  const key = text || nameOf(fn);
+  code = byText.get(key);
+  if (code) {
+    // Node has many functions that it hands over again and again, and few closures.
+    if (text && !code.own) byFunction.set(fn, code);
+    return code;
+  }
+  const fromProgram = stack.caller(above) !== undefined;
+  if (text && text.length < SHORTEST_TELLING_TEXT && !common.has(text) && isInNode(text))
+    common.add(text);
+  if (common.has(key)) return new Code(text, fromProgram);
+  if (byText.size === MAX_KNOWN) byText.clear();
+  byText.set(key, (code = new Code(text, fromProgram || !isInNode(key))));
+  return code;
 }
 
-module.exports = { isOpaque, isOwn, nameOf };
+/**
+ * The same, if it is a function of the program's.
+ * @param {unknown} fn
+ * @param {Function} above
+ */
+function ownCodeOf(fn, above) {
+  const code = typeof fn === 'function' ? codeOf(fn, above) : undefined;
+  return code?.own ? code : undefined;
+}
+
+module.exports = { nameOf, ownCodeOf };

@@ -5,7 +5,7 @@
 const { promiseHooks } = require('node:v8');
 const { Follower, intercept } = require('./trace_follow.js');
 const { makeNote } = require('./trace_note.js');
-const { isOpaque, isOwn, nameOf } = require('./trace_owner.js');
+const { nameOf, ownCodeOf } = require('./trace_owner.js');
 const recorder = require('./trace_recorder.js');
 const stack = require('./trace_stack.js');
 
@@ -24,11 +24,20 @@ const tracked = makeNote();
 
 /**
  * The call of `then` that is under way, if it has a handler of the program's.
- * @type {{promise: unknown, name: string, above: Function, followers: Follower[]} | undefined}
+ * @type {{promise: unknown, name: string, frame?: stack.Frame, followers: Follower[]} | undefined}
  */
 let call;
 /** The handler's name, while `finally` calls `then` with closures of its own. */
 let finallyName = '';
+
+// `await 1` first wraps its value in a promise that has a parent, but is no reaction. The place of
+// that one serves for the true reaction, which is made next.
+/** @type {Tracked | undefined} */
+let lastReaction;
+/** @type {stack.Frame | undefined} */
+let lastFrame;
+/** @type {unknown} */
+let lastWrapper;
 
 /**
  * Such as "Promise.all", whose handlers have no names.
@@ -45,11 +54,12 @@ function prepareThen(args, above, promise) {
   call = undefined;
   for (let i = 0; i < 2; i++) {
     const handler = args[i];
-    if (typeof handler !== 'function' || !isOwn(handler, above)) continue;
-    const name = nameOf(handler) || finallyName || (isOpaque(handler) ? builtInCaller(above) : '');
-    call ??= { promise, name, above, followers: [] };
+    const code = ownCodeOf(handler, above);
+    if (!code) continue;
+    const name = nameOf(handler) || finallyName || (code.text ? '' : builtInCaller(above));
+    call ??= { promise, name, frame: code.site(above), followers: [] };
     // V8 knows its own closures when it builds an asynchronous stack trace.
-    if (isOpaque(handler)) continue;
+    if (!code.text) continue;
     const follower = new Follower();
     if (name !== call.name) follower.name = name || '(anonymous)';
     call.followers.push(follower);
@@ -65,14 +75,17 @@ function prepareThen(args, above, promise) {
  */
 function scheduleReaction(reaction, parent, queue) {
   if (call?.promise === parent) {
-    const { name, above, followers } = call;
+    const { name, frame, followers } = call;
     call = undefined;
-    reaction.id = recorder.schedule({ kind: 'promise', queue, name, frame: stack.site(above) });
+    reaction.id = recorder.schedule({ kind: 'promise', queue, name, frame });
     reaction.own = followers.length === 0;
     for (const follower of followers) follower.id = reaction.id;
     return;
   }
-  const frame = stack.caller(init);
+  const frame = parent === lastWrapper ? lastFrame : stack.caller(init, 1);
+  lastFrame = frame;
+  lastReaction = reaction;
+  lastWrapper = undefined;
   reaction.own = frame !== undefined;
   const name = frame && (frame.getFunctionName() ?? '');
   const kind = frame ? 'await' : 'promise';
@@ -99,7 +112,7 @@ function settled(promise) {
   const self = tracked.get(promise);
   if (!self) return;
   self.resolved = true;
-  // `await 1` wraps its value in a promise that has a parent, but is no reaction.
+  if (self.id && self === lastReaction) lastWrapper = promise;
   if (self.id) recorder.withdraw(self.id);
   self.id = 0;
   self.reactions?.forEach(recorder.ready);

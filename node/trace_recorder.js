@@ -118,7 +118,9 @@ function schedule(it) {
   noteFrame(it.frame);
   const head = SCHEDULE | (it.queue << 8) | (it.internal ? INTERNAL : 0) | (it.repeats ? REPEATS : 0);
   const delay = (it.delay ?? 0) * 1e6;
-  const [kind, name, event] = [textId(it.kind), textId(it.name), textId(it.event)];
+  const kind = textId(it.kind);
+  const name = textId(it.name);
+  const event = textId(it.event);
   return checked(addon.traceDescribe(head, 0, kind, name, event, placeId(it.frame), delay));
 }
 

@@ -3,9 +3,10 @@
 
 const { AsyncResource, createHook, executionAsyncResource } = require('node:async_hooks');
 const { isPromise } = require('node:util').types;
+const { promiseHooks } = require('node:v8');
 const { intercept } = require('./trace_follow.js');
 const { makeNote } = require('./trace_note.js');
-const { isOwn, nameOf } = require('./trace_owner.js');
+const { nameOf, ownCodeOf } = require('./trace_owner.js');
 const recorder = require('./trace_recorder.js');
 const stack = require('./trace_stack.js');
 const waiting = require('./trace_waiting.js');
@@ -65,11 +66,15 @@ let microtaskFunction;
  */
 function scheduleDirect(kind, queue, fn, timer) {
   const name = typeof fn === 'function' ? nameOf(fn) : '';
-  const own = typeof fn === 'function' && isOwn(fn, init);
+  // Only Node can make a timer that is unreferenced from the start.
+  const mayBeOwn = !timer || timer.hasRef();
+  const code = mayBeOwn ? ownCodeOf(fn, init) : undefined;
+  let frame = code?.site(init);
   // timers/promises gives a timer nothing but a promise's `resolve`.
-  const frame = own || (timer && !name && timer.hasRef()) ? stack.site(init) : undefined;
-  const [delay, repeats] = [timer?._idleTimeout, Boolean(timer?._repeat)];
-  const internal = !own && !frame;
+  if (timer && mayBeOwn && !name) frame ??= stack.site(init);
+  const delay = timer?._idleTimeout;
+  const repeats = Boolean(timer?._repeat);
+  const internal = !code && !frame;
   const id = recorder.schedule({ kind, queue, name, frame, delay, repeats, internal });
   return { id, own: !internal, direct: true, once: !repeats };
 }
@@ -104,16 +109,6 @@ function scheduleCancellable(kind, queue, fn, timer) {
 }
 
 /**
- * Node marks each promise while any hook is on, and console.log would show the marks.
- * @param {object} promise
- */
-function hideMarks(promise) {
-  for (const mark of Object.getOwnPropertySymbols(promise))
-    if (mark.description?.endsWith('async_id_symbol'))
-      Object.defineProperty(promise, mark, { enumerable: false });
-}
-
-/**
  * @param {string} type
  * @param {any} resource
  */
@@ -135,8 +130,7 @@ function schedule(type, resource) {
 
 /** @type {(asyncId: number, type: string, trigger: number, resource: object) => void} */
 function init(asyncId, type, trigger, resource) {
-  if (type === 'PROMISE') hideMarks(resource);
-  else tracked.set(resource, schedule(type, resource));
+  if (type !== 'PROMISE') tracked.set(resource, schedule(type, resource));
   microtaskFunction = undefined;
 }
 
@@ -160,8 +154,12 @@ function after(asyncId) {
 
 function start() {
   intercept(globalThis, 'queueMicrotask', ([fn]) => void (microtaskFunction = fn));
-  const callbacks = { init, before, after, trackPromises: false };
-  const hook = createHook(callbacks).enable();
+  // async_hooks would track promises too, which is slow and leaves marks that console.log shows. It
+  // asks again if the program enables a hook of its own.
+  const createPromiseHook = promiseHooks.createHook;
+  Reflect.set(promiseHooks, 'createHook', () => () => {});
+  const hook = createHook({ init, before, after }).enable();
+  Reflect.set(promiseHooks, 'createHook', createPromiseHook);
   return () => hook.disable();
 }
 

@@ -48,20 +48,37 @@ function ownerOf(frame) {
 const isProgram = (frame) => ownerOf(frame) === 'program';
 
 /**
+ * The innermost frame that passes a test.
+ * @param {(frame: Frame) => boolean} test
+ * @param {number} limit Where to look first.
+ * @param {Function} above
+ */
+function find(test, limit, above) {
+  for (; ; limit *= 4) {
+    const frames = capture(limit, above);
+    const found = frames.find(test);
+    if (found || frames.length < limit || limit > FAR) return found;
+  }
+}
+
+/**
  * The innermost of the program's frames.
  * @param {Function} above The agent's outermost function on the stack.
  */
 function site(above) {
-  const frames = capture(NEAR, above);
-  return frames.find(isProgram) ?? (frames.length < NEAR ? undefined : capture(FAR, above).find(isProgram));
+  return find(isProgram, NEAR, above);
 }
+
+/** @param {Frame} frame */
+const isNoPassage = (frame) => ownerOf(frame) !== 'passage';
 
 /**
  * The frame that called Node's function, if it is the program's.
  * @param {Function} above
+ * @param {number} [depth] At which it is expected.
  */
-function caller(above) {
-  const frame = capture(NEAR + 2, above).find((each) => ownerOf(each) !== 'passage');
+function caller(above, depth = NEAR) {
+  const frame = find(isNoPassage, depth, above);
   return frame && isProgram(frame) && !frame.isAsync() ? frame : undefined;
 }
 
