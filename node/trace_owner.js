@@ -39,8 +39,10 @@ class Code {
   /**
    * @param {string} text '' if it is bound or built in.
    * @param {boolean} own Whether it is the program's.
+   * @param {string} name Of the first such function.
    */
-  constructor(text, own) {
+  constructor(text, own, name) {
+    this.name = name;
     this.text = text;
     this.own = own;
   }
@@ -123,9 +125,9 @@ function codeOf(fn, above) {
   const fromProgram = stack.caller(above) !== undefined;
   if (text && text.length < SHORTEST_TELLING_TEXT && !common.has(text) && isInNode(text))
     common.add(text);
-  if (common.has(key)) return new Code(text, fromProgram);
+  if (common.has(key)) return new Code(text, fromProgram, nameOf(fn));
   if (byText.size === MAX_KNOWN) byText.clear();
-  byText.set(key, (code = new Code(text, fromProgram || !isInNode(key))));
+  byText.set(key, (code = new Code(text, fromProgram || !isInNode(key), nameOf(fn))));
   return code;
 }
 
@@ -139,4 +141,4 @@ function ownCodeOf(fn, above) {
   return code?.own ? code : undefined;
 }
 
-module.exports = { nameOf, ownCodeOf };
+module.exports = { codeOf, nameOf, ownCodeOf };

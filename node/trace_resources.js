@@ -6,7 +6,7 @@ const { isPromise } = require('node:util').types;
 const { promiseHooks } = require('node:v8');
 const { intercept } = require('./trace_follow.js');
 const { makeNote } = require('./trace_note.js');
-const { nameOf, ownCodeOf } = require('./trace_owner.js');
+const { codeOf, nameOf } = require('./trace_owner.js');
 const recorder = require('./trace_recorder.js');
 const stack = require('./trace_stack.js');
 const waiting = require('./trace_waiting.js');
@@ -47,10 +47,17 @@ const SHOWN_HANDLES = /^(TCP|TCPSERVER|PIPESERVER|UDP|PROCESS|FSEVENT)WRAP$|^STA
 
 /**
  * `direct`: Node calls it from one of its queues, and never from within another callback.
- * @typedef {{id: number, own: boolean, direct: boolean, once: boolean}} Tracked
+ * `cancellable`: it is watched for that until it runs.
+ * @typedef {{id: number, own: boolean, direct: boolean, cancellable: boolean}} Tracked
  * @type {ReturnType<typeof makeNote<Tracked | null>>}
  */
 const tracked = makeNote();
+
+/**
+ * Ticks are the most numerous, and each is sure to run, so they can go by their asyncId.
+ * @type {Map<number, Tracked>}
+ */
+const ticks = new Map();
 
 /** The asyncId of the callback that is running, or 0. */
 let running = 0;
@@ -65,18 +72,38 @@ let microtaskFunction;
  * @returns {Tracked}
  */
 function scheduleDirect(kind, queue, fn, timer) {
-  const name = typeof fn === 'function' ? nameOf(fn) : '';
-  // Only Node can make a timer that is unreferenced from the start.
-  const mayBeOwn = !timer || timer.hasRef();
-  const code = mayBeOwn ? ownCodeOf(fn, init) : undefined;
-  let frame = code?.site(init);
+  const code = typeof fn === 'function' ? codeOf(fn, init) : undefined;
+  const name = code?.own ? nameOf(fn) : code?.name;
+  let frame = code?.own ? code.site(init) : undefined;
   // timers/promises gives a timer nothing but a promise's `resolve`.
-  if (timer && mayBeOwn && !name) frame ??= stack.site(init);
+  if (timer && !name) frame ??= stack.site(init);
   const delay = timer?._idleTimeout;
   const repeats = Boolean(timer?._repeat);
-  const internal = !code && !frame;
+  const internal = !code?.own && !frame;
   const id = recorder.schedule({ kind, queue, name, frame, delay, repeats, internal });
-  return { id, own: !internal, direct: true, once: !repeats };
+  return { id, own: !internal, direct: true, cancellable: false };
+}
+
+/**
+ * @param {Tracked} it
+ * @param {any} resource
+ */
+function watched(it, resource) {
+  waiting.watch(resource, it.id);
+  it.cancellable = !resource._repeat;
+  return it;
+}
+
+/**
+ * Only Node can make a timer that is unreferenced from the start, and it makes one for each request.
+ * @param {any} timer
+ * @returns {Tracked}
+ */
+function scheduleTimer(timer) {
+  if (timer.hasRef())
+    return watched(scheduleDirect('timer', Queue.TIMERS, timer._onTimeout, timer), timer);
+  const id = recorder.schedule({ kind: 'timer', queue: Queue.NONE, internal: true });
+  return { id, own: false, direct: true, cancellable: false };
 }
 
 /**
@@ -93,19 +120,7 @@ function scheduleNative(type, resource) {
   const queue = shown ? Queue.POLL : Queue.NONE;
   const id = recorder.schedule({ kind, queue, frame, repeats: isHandle, internal: !shown });
   if (shown && isHandle) waiting.watch(resource, id);
-  return { id, own: false, direct: false, once: false };
-}
-
-/**
- * @param {string} kind
- * @param {number} queue
- * @param {any} fn
- * @param {any} timer
- */
-function scheduleCancellable(kind, queue, fn, timer) {
-  const scheduled = scheduleDirect(kind, queue, fn, kind === 'timer' ? timer : undefined);
-  waiting.watch(timer, scheduled.id);
-  return scheduled;
+  return { id, own: false, direct: false, cancellable: false };
 }
 
 /**
@@ -114,33 +129,39 @@ function scheduleCancellable(kind, queue, fn, timer) {
  */
 function schedule(type, resource) {
   switch (type) {
-    case 'TickObject':
-      return scheduleDirect('tick', Queue.TICK, resource.callback);
     case 'Microtask':
       return scheduleDirect('microtask', Queue.MICROTASK, microtaskFunction);
     case 'Timeout':
-      return scheduleCancellable('timer', Queue.TIMERS, resource._onTimeout, resource);
+      return scheduleTimer(resource);
     case 'Immediate':
-      return scheduleCancellable('immediate', Queue.CHECK, resource._onImmediate, resource);
+      return watched(scheduleDirect('immediate', Queue.CHECK, resource._onImmediate), resource);
     default:
       // A scope that JavaScript enters is part of whichever callback is running.
       return resource instanceof AsyncResource ? null : scheduleNative(type, resource);
   }
 }
 
-/** @type {(asyncId: number, type: string, trigger: number, resource: object) => void} */
+/** @type {(asyncId: number, type: string, trigger: number, resource: any) => void} */
 function init(asyncId, type, trigger, resource) {
-  if (type !== 'PROMISE') tracked.set(resource, schedule(type, resource));
+  if (type === 'TickObject') ticks.set(asyncId, scheduleDirect('tick', Queue.TICK, resource.callback));
+  else if (type !== 'PROMISE') tracked.set(resource, schedule(type, resource));
   microtaskFunction = undefined;
 }
 
 /** @param {number} asyncId */
 function before(asyncId) {
+  const tick = ticks.get(asyncId);
+  if (tick) {
+    ticks.delete(asyncId);
+    running = asyncId;
+    recorder.begin(tick.id, tick.own);
+    return;
+  }
   const resource = executionAsyncResource();
   const it = tracked.get(resource);
   if (it === null || (state.inCallback && !it?.direct) || (!it && isPromise(resource))) return;
   running = asyncId;
-  if (it?.once && it.direct) waiting.forget(resource);
+  if (it?.cancellable) waiting.forget(resource);
   if (it) recorder.begin(it.id, it.own);
   else recorder.beginUnscheduled('other', Queue.NONE);
 }
