@@ -55,10 +55,17 @@ function findSetup(build) {
     libevent: native('bench-libevent'),
     node: onNode(),
   };
+  // What `rondo trace` sets up, but without the views, whose making would disturb the next run.
+  const recorded = [
+    ...['env', `RONDO_TRACE=${built('data/recording')}`, `RONDO_TRACE_MAX_SIZE=${2 ** 32}`],
+    ...['RONDO_AGENT=trace', `NODE_OPTIONS=--require "${built('../agent/agent.js')}"`],
+    ...['sh', '-c', 'rm -rf "$RONDO_TRACE" && mkdir "$RONDO_TRACE" && exec "$@"', 'sh'],
+  ];
   for (const backend of BACKENDS) {
     const rondoRun = [path.resolve(build, 'rondo'), 'run', '--backend', backend, '--'];
     contenders[`layer-${backend}`] = onLibuv(...rondoRun);
     contenders[`node-${backend}`] = onNode(...rondoRun);
+    contenders[`trace-${backend}`] = onNode(...recorded, ...rondoRun);
     const forced = ['env', `RONDO_BACKEND=${backend}`];
     contenders[`api-${backend}`] = native('bench-rondo', ...forced);
     const httpServer = native('../examples/http_server', ...forced);

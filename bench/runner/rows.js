@@ -130,6 +130,11 @@ const cost = [
     goal: { limit: 64 },
   },
   { name: 'connection-memory', ...ECHO, ...MEMORY, count: 4000, width: 4000, goal: { limit: 256 } },
+  inNode('trace-http', 'http', 4, {
+    ...WRK,
+    contenders: ['node', ...onBothBackends('trace')],
+    goal: { ratio: 1 / 2 },
+  }),
   inC('tick', 3e6, 5, { workload: 'ticks', ...AGAINST_NODE }),
   inC('promise-step', 3e6, 1, { workload: 'promises', ...AGAINST_NODE }),
 ];

@@ -130,14 +130,15 @@ static void print_wait(terminal_view *view) {
   if (!view->wait) return;
   print_unsaid(view);
   const json_t *args = args_of(view->wait);
-  const char *why = "for I/O, with no timer set";
-  if (field_is(args, "why", "timer"))
-    why = field_is(args, "woke", "timer") ? "for a timer" : "for I/O, ahead of a timer";
-  if (field_is(args, "why", "timer") && field_is(args, "woke", "")) why = "for I/O or a timer";
+  bool for_timer = field_is(args, "woke", "timer");
   put_position(view, view->wait_turn, "poll", "");
-  screen_put(&view->screen, STYLE_DIM, 0, "%*swaited %s %s%s", view->widths.row + 2, "",
-             duration_of(view->waited).text, why,
-             field_is(args, "woke", "") ? ", until the program ended" : "");
+  screen_put(&view->screen, STYLE_DIM, 0, "%*swaited %s for %s", view->widths.row + 2, "",
+             duration_of(view->waited).text, for_timer ? "a timer" : "I/O");
+  if (!for_timer && field_is(args, "why", "timer"))
+    screen_put(&view->screen, STYLE_DIM, 0, ", with a timer due in %s",
+               duration_of(number_field(args, "timeout")).text);
+  if (field_is(args, "woke", ""))
+    screen_put(&view->screen, STYLE_WARNING, 0, "  (the program ended here)");
   screen_end_line(&view->screen);
   keep(&view->wait, NULL);
   view->waited = 0;

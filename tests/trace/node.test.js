@@ -1,0 +1,116 @@
+'use strict';
+// What a trace says of JavaScript, and that the program cannot tell.
+
+const assert = require('node:assert/strict');
+const { test } = require('node:test');
+
+const { run } = require('../support/rondo');
+const { node, scratch, story, trace, traceScript } = require('./traces');
+
+test('each callback has its phase, name, line and parent, even if it prints nothing', () => {
+  const traced = traceScript(`const fs = require('fs');
+    fs.readFile(__filename, function onRead() {
+      setTimeout(function late() {}, 2);
+      setImmediate(function soon() { queueMicrotask(function job() {}); });
+      Promise.reject(1).then(function skipped() {}).catch(function caught() {});
+      process.nextTick(async function waiter() {
+        await null;
+      });
+    });`);
+  assert.deepEqual(story(traced), [
+    'main main',
+    'poll onRead app.js:2',
+    'poll/tick waiter app.js:6',
+    'poll/microtask waiter app.js:7',
+    'poll/microtask caught app.js:5',
+    'check soon app.js:4',
+    'check/microtask job app.js:4',
+    'timers late app.js:3',
+  ]);
+  const parents = traced.callbacks.slice(1).map(({ parent }) => traced.byId.get(parent).name);
+  assert.deepEqual(parents, ['main', 'onRead', 'waiter', 'onRead', 'onRead', 'soon', 'onRead']);
+  const kinds = traced.callbacks.map(({ kind }) => kind).join(' ');
+  assert.equal(kinds, 'main file tick await promise immediate microtask timer');
+  assert(traced.callbacks.at(-1).waited >= 1000);
+});
+
+test('it says what waits where, and what was cancelled or became ready', () => {
+  const { schedules, flat } = traceScript(`
+    const never = setTimeout(function never() {}, 5000);
+    const promise = new Promise((resolve) => setImmediate(function settle() { resolve(); }));
+    promise.then(function after() { clearTimeout(never); });`);
+  const own = schedules.filter(({ internal }) => !internal);
+  assert.deepEqual(
+    own.map(({ name, queue, delay }) => [name, queue, delay]),
+    [['never', 'timers', 5e6], ['settle', 'check', undefined], ['after', 'promise', undefined]],
+  );
+  assert(flat('cancel').some(({ schedule }) => schedule === own[0].id));
+  assert(flat('ready').some(({ schedule }) => schedule === own[2].id));
+});
+
+test("poll's wait has its reason", () => {
+  const { flat } = traceScript(`setTimeout(() => require('child_process').spawn('sleep', ['0.5']), 500);`);
+  const reasons = flat('wait').map(({ why, woke }) => `${why} ${woke}`);
+  assert(reasons.includes('timer timer') && reasons.at(-1).endsWith(' io'), String(reasons));
+});
+
+test('a function that is scheduled often keeps each of its places', () => {
+  const { callbacks } = traceScript(`function shared() {}
+    for (let i = 0; i < 200; i++) {
+      if (i !== 150) process.nextTick(shared);
+      else process.nextTick(shared);
+      process.nextTick(() => 'written in its call');
+    }`);
+  const count = (line) => callbacks.filter(({ at }) => at === `app.js:${line}`).length;
+  assert.deepEqual([3, 4, 5].map(count), [199, 1, 200]);
+});
+
+test('workers and children have their own tracks, with their own output', () => {
+  const { callbacks, events, stdout } = traceScript(`
+    const { Worker, isMainThread } = require('worker_threads');
+    if (!isMainThread) setImmediate(function inWorker() { console.log('worker'); });
+    else if (process.argv[2]) setImmediate(function inChild() { console.log('child'); });
+    else new Worker(__filename).on('exit', function onExit() {
+      require('child_process').fork(__filename, ['child']);
+    });`);
+  assert.equal(stdout, 'worker\nchild\n');
+  const named = (name) => callbacks.find((callback) => callback.name === name);
+  assert.equal(new Set(['onExit', 'inWorker', 'inChild'].map((name) => named(name).track)).size, 3);
+  assert.deepEqual(callbacks.filter(({ output }) => output), [named('inWorker'), named('inChild')]);
+  const threads = events.filter(({ name }) => name === 'thread_name').map(({ args }) => args.name);
+  assert.deepEqual(threads, ['main', 'worker', 'main']);
+});
+
+test('output is kept however it is written, with its line', () => {
+  const { flat } = traceScript(`console.error('one');
+    require('fs').writeSync(1, 'two\\n');
+    process.stdout.write(Buffer.from([0xff, 0, 0x41]));`);
+  assert.deepEqual(
+    flat('output').map(({ name, text, at }) => [name, text, at]),
+    [['stderr', 'one\n', 'app.js:1'], ['stdout', 'two\n', 'app.js:2'], ['stdout', '\ufffd\0A', 'app.js:3']],
+  );
+});
+
+test('code that is given with -e has a source', () => {
+  const traced = trace([node, '-e', 'setImmediate(() => {})']);
+  assert.deepEqual(story(traced), ['main main', 'check (anonymous) [eval]:1']);
+});
+
+test('the program sees the same emitters, promises and stacks as without a trace', () => {
+  const source = `const emitter = new (require('events'))();
+    function listener() { console.log(this === emitter, new Error('here').stack.split('\\n').slice(0, 4)); }
+    emitter.on('removeListener', (type, fn) => console.log(type, fn === listener));
+    emitter.on('a', listener).once('b', listener).prependOnceListener('c', listener);
+    console.log(['a', 'b', 'c'].map((type) => emitter.listeners(type)[0] === listener));
+    emitter.emit('a'), emitter.emit('b'), emitter.emit('b');
+    emitter.off('a', listener).off('c', listener);
+    console.log(emitter.eventNames(), emitter.on === emitter.addListener);
+    console.log(Promise.resolve(1).then(() => {}), Object.keys(require.cache).length, Error.stackTraceLimit);
+    const storage = new (require('async_hooks').AsyncLocalStorage)();
+    storage.run('kept', async () => {
+      await require('util').promisify(require('fs').stat)('.');
+      console.log(storage.getStore());
+    });`;
+  const { status, stdout, stderr } = traceScript(source);
+  assert.deepEqual({ status, signal: null, stdout, stderr }, run(node, [scratch('app.js')]));
+});
