@@ -1,0 +1,233 @@
+'use strict';
+// Says in one sentence what runs in a step, and why now.
+
+/** @import { Step, Trace } from './trace.js' */
+/** @import { Moment } from './tour.js' */
+
+const { countLeading } = require('./search.js');
+const { count, duration, number } = require('./words.js');
+
+/** In microseconds: a timer that fires within this time of its moment is on time. */
+const ON_TIME = 3000;
+
+/** What has happened when a callback of each kind runs. */
+const NEWS = new Map([
+  ['file', 'A file operation has finished'],
+  ['work', 'Work on the thread pool has finished'],
+  ['lookup', 'A name lookup has finished'],
+  ['random', 'Random bytes are ready'],
+  ['accept', 'A connection has come in'],
+  ['connect', 'An attempt to connect has finished'],
+  ['write', 'A write has finished'],
+  ['shutdown', 'The writing side of a stream has shut down'],
+  ['tcp', 'A TCP socket has news'],
+  ['pipe', 'A pipe has news'],
+  ['terminal', 'The terminal has input'],
+  ['udp', 'A UDP socket has news'],
+  ['process', 'A child process has exited'],
+  ['signal', 'A signal has arrived'],
+  ['watch', 'A watched descriptor is ready'],
+  ['file-watch', 'A watched file has changed'],
+  ['file-poll', 'A watched file has changed'],
+  ['wake-up', 'The loop was sent a wake-up'],
+]);
+
+/** @param {Step} step */
+const nameOf = (step) => (step.label === 'main code' ? 'the main code' : `“${step.label}”`);
+
+/**
+ * The phase in which a step's callback was left waiting.
+ * @param {Step} step
+ */
+const addedIn = (step) => (step.waiter?.addedBy ?? step.parent)?.phase;
+
+/**
+ * How many were waiting in a place when the step began, or at least did not come from it.
+ * @param {Moment} moment
+ * @param {'ticks' | 'microtasks' | 'timers' | 'check'} place
+ */
+function overtaken({ step, waiting }, place) {
+  return waiting[place].total - step.effects.filter(({ what }) => what === place).length;
+}
+
+/** @param {Moment} moment */
+function explainTick(moment) {
+  const { step } = moment;
+  const adder = step.waiter?.addedBy;
+  const microtasks = overtaken(moment, 'microtasks');
+  const held = microtasks + overtaken(moment, 'timers') + overtaken(moment, 'check');
+  if (adder?.place === 'microtasks')
+    return 'A microtask added this tick, so it had to wait for the microtask queue to empty; it still runs before the loop goes on.';
+  if (adder?.place === 'ticks' && held > 0)
+    return `A tick added this tick, and nothing else runs until the tick queue is empty, so ${count(held, 'other callback')} must go on waiting.`;
+  if (adder?.place === 'ticks')
+    return 'A tick added this tick, and the tick queue is run until it is empty, however long that takes.';
+  const after = adder ? `${nameOf(adder)} has returned` : 'a callback has returned';
+  if (microtasks > 0)
+    return `Now that ${after}, ticks go first: this one runs ahead of ${count(microtasks, 'microtask')}, whichever was added first.`;
+  return `Now that ${after}, its ticks run, before the loop can go on to anything else.`;
+}
+
+/** @param {Moment} moment */
+function explainMicrotask(moment) {
+  const { step, tour, position } = moment;
+  const { kind } = step.args;
+  const what =
+    kind === 'await'
+      ? 'What it awaited has settled, so the function goes on'
+      : kind === 'promise'
+        ? 'Its promise has settled, so this reaction runs'
+        : 'This microtask runs';
+  const ticks = overtaken(moment, 'ticks');
+  if (ticks > 0)
+    return `${what}, ahead of ${count(ticks, 'tick')}: once microtasks have begun, their queue is emptied before ticks get another look.`;
+  if (tour.steps[position - 1]?.place === 'microtasks')
+    return `${what}: it is next in the microtask queue, which is emptied before the loop goes on.`;
+  return `${what} now that the tick queue is empty, before the loop goes on.`;
+}
+
+/**
+ * The callback that ran longest between a timer's moment and its firing, if it took half that time.
+ * @param {Moment} moment
+ * @param {number} due
+ */
+function blockerOf({ step, tour: { track } }, due) {
+  const first = Math.max(0, countLeading(track.steps, ({ start }) => start <= due) - 1);
+  return track.steps
+    .slice(first, step.index)
+    .find((other) => other.type === 'callback' && isHalfOfDelay(other));
+
+  /** @param {Step} other */
+  function isHalfOfDelay(other) {
+    return 2 * (other.end - Math.max(other.start, due)) >= step.start - due;
+  }
+}
+
+/** @param {Moment} moment */
+function explainTimer(moment) {
+  const { step } = moment;
+  const { waiter } = step;
+  if (waiter?.args.delay === undefined)
+    return 'A timer is due, and the loop has come to the timers phase.';
+  const timer = `This ${duration(waiter.args.delay)} ${waiter.args.repeats ? 'interval' : 'timer'}`;
+  const late = step.start - waiter.due;
+  if (step.turn === 0 && overtaken(moment, 'check') > 0)
+    return `${timer} was already due when the loop began, so it beats the immediate; had the loop begun before it was due, it would have lost.`;
+  if (late > ON_TIME) {
+    const blocker = blockerOf(moment, waiter.due);
+    const why = blocker
+      ? `${nameOf(blocker)} was running, and a timer cannot interrupt a callback`
+      : 'a delay is only a minimum, and the loop has only now come to it';
+    return `${timer} fires ${duration(late)} late: ${why}.`;
+  }
+  if (step.turn === 0)
+    return `${timer} was already due when the loop began, and the loop looks at timers once before its first turn.`;
+  return `${timer} is due, and the loop has come round to the timers phase.`;
+}
+
+/** @param {Moment} moment */
+function explainImmediate(moment) {
+  const { step, waiting } = moment;
+  const [timer] = waiting.timers.first;
+  const rival = timer && timer.addedBy !== step && (timer.args.delay ?? Infinity) <= 1000;
+  if (addedIn(step) === 'check')
+    return 'This immediate was added during a check phase, so it had to wait for the next turn, which let timers and I/O in.';
+  if (addedIn(step) === 'poll')
+    return `This immediate was added during poll, and check comes straight after poll${rival ? ', so it beats the timer every time' : ''}.`;
+  if (rival && addedIn(step) === 'main')
+    return `The ${duration(timer.args.delay ?? 0)} timer was not yet due when the loop looked, so this immediate wins; on a slower start the timer would.`;
+  return 'The loop has come through poll to the check phase, where immediates run in the order they were added.';
+}
+
+/** @param {Step} step */
+function newsOf({ args: { event, kind = '' } }) {
+  const news = NEWS.get(kind);
+  if (!event) return news ?? 'An I/O operation has a result';
+  return news ? `${news}, which emits '${event}'` : `I/O has led to the event '${event}'`;
+}
+
+/** @param {Step} step */
+function explainWait({ args: { why, timeout = 0, woke }, start, end, sleeps, slept = 0 }) {
+  if (sleeps) {
+    const last = woke === 'timer' ? 'until a timer is due' : woke ? 'until I/O arrives' : 'in vain';
+    return `None of your callbacks is ready, so poll sleeps ${number(sleeps)} times while Node does its own work, ${duration(slept)} in all, ${last}.`;
+  }
+  const time = duration(end - start);
+  const plan =
+    why === 'timer'
+      ? `Nothing is ready to run and the next timer is ${duration(timeout)} away, so poll sleeps`
+      : 'Nothing is ready to run and no timer is set, so poll sleeps until there is I/O';
+  if (!woke) return `${plan}; the program ends ${time} later.`;
+  if (woke === 'timer') return `${plan} until it is due.`;
+  return why === 'timer' ? `${plan}; I/O wakes it sooner, after ${time}.` : `${plan}: ${time}.`;
+}
+
+/**
+ * @param {Moment} moment
+ * @param {Trace} trace
+ */
+function explainEnd({ step, tour: { track } }, { exit, leftOut }) {
+  const status = exit?.signal
+    ? `; the command was ended by ${exit.signal}`
+    : exit
+      ? `; the command exited with code ${exit.code}`
+      : '';
+  const cut = track.steps.find(({ args }) => args.unfinished);
+  const before = track.steps[step.index - 1];
+  if (cut) return `The program ends inside ${nameOf(cut)}, so nothing that waits will run${status}.`;
+  if (before?.type === 'wait' && !before.args.woke)
+    return `The program ends while poll is asleep, with the loop still alive${status}.`;
+  if (leftOut.length || exit?.code !== 0) return `The trace ends here${status}.`;
+  return `Nothing is left that keeps the loop going, so it ends${status}.`;
+}
+
+/** @param {Step} step */
+function explainOutside({ place, args: { event, kind } }) {
+  if (event === 'beforeExit')
+    return "The loop has run out of work, so 'beforeExit' is emitted; anything scheduled now starts it again.";
+  if (event === 'exit')
+    return "The process is about to exit, so 'exit' is emitted; the loop will not turn again.";
+  if (place === 'exit') return 'The loop has run out of work, so its exit hooks run.';
+  if (kind === 'main' || !kind)
+    return 'The main code runs first, to its very end: whatever it schedules can only wait until then.';
+  return 'This runs outside the turns of the loop, straight from the main code.';
+}
+
+/**
+ * @param {Moment} moment
+ * @param {Trace} trace
+ */
+function explain(moment, trace) {
+  const { step } = moment;
+  const { kind, event } = step.args;
+  if (step.type === 'end') return explainEnd(moment, trace);
+  if (step.type === 'wait') return explainWait(step);
+  if (kind === 'rejection' || event === 'unhandledRejection')
+    return 'Both queues are empty and a rejected promise still has no handler, so that is reported now.';
+  switch (step.place) {
+    case 'ticks':
+      return event
+        ? `Node put off the event '${event}' to a tick, so it is emitted straight after the callback that caused it.`
+        : explainTick(moment);
+    case 'microtasks':
+      return explainMicrotask(moment);
+    case 'timers':
+      return explainTimer(moment);
+    case 'pending':
+      return `${newsOf(step)}; no callback runs inside the call that started it, so it was put off to the pending phase.`;
+    case 'idle':
+      return `This ${step.phase} hook runs on every turn, before poll${step.phase === 'idle' ? ', and keeps poll from sleeping' : ''}.`;
+    case 'poll':
+      return `${newsOf(step)}, and poll is the phase in which the loop hands out such results.`;
+    case 'check':
+      return kind === 'hook'
+        ? 'This check hook runs on every turn, straight after poll.'
+        : explainImmediate(moment);
+    case 'close':
+      return 'A handle was closed, and the close phase, after check, is where it has its last callback.';
+    default:
+      return explainOutside(step);
+  }
+}
+
+module.exports = { explain };

@@ -1,0 +1,36 @@
+'use strict';
+// Numbers, durations and positions, as the page words them.
+
+/** @import { Site } from './trace.js' */
+
+/** @param {number} value */
+const number = (value) => value.toLocaleString('en-US');
+
+/**
+ * @param {number} amount
+ * @param {string} noun
+ */
+const count = (amount, noun) => `${number(amount)} ${noun}${amount === 1 ? '' : 's'}`;
+
+/** @param {number} microseconds */
+function duration(microseconds) {
+  const [size, unit] =
+    microseconds < 999.5 ? [1, 'µs'] : microseconds < 999_500 ? [1e3, 'ms'] : [1e6, 's'];
+  const value = microseconds / size;
+  return `${Number(value.toFixed(value < 10 ? 1 : 0))}\u00a0${unit}`;
+}
+
+/** @param {string} file */
+const baseName = (file) => (file.startsWith('node:') ? file : file.replace(/^.*\//s, ''));
+
+/** @param {Site} site */
+const fileAndLine = (site) => `${baseName(site.file)}:${site.line}`;
+
+/**
+ * @param {string} text
+ * @param {number} limit
+ */
+const shorten = (text, limit) =>
+  text.length > limit ? `${text.slice(0, limit).toWellFormed()}…` : text;
+
+module.exports = { baseName, count, duration, fileAndLine, number, shorten };
