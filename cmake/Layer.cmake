@@ -8,7 +8,6 @@ file(GLOB_RECURSE layer_sources CONFIGURE_DEPENDS uv/*.c)
 add_library(rondo-uv SHARED ${layer_sources} $<TARGET_OBJECTS:rondo_objects>)
 target_include_directories(rondo-uv PRIVATE include ${UV_INCLUDE_DIR})
 target_compile_options(rondo-uv PRIVATE ${lto_flags})
-set_source_files_properties(uv/missing.c PROPERTIES COMPILE_OPTIONS -fno-lto)
 target_link_libraries(rondo-uv PRIVATE ${URING_ARCHIVE} Threads::Threads ${CMAKE_DL_LIBS})
 
 set(version_script ${CMAKE_CURRENT_LIST_DIR}/layer.map)

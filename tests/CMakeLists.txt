@@ -14,12 +14,22 @@ target_include_directories(rondo_inner PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(rondo_inner PUBLIC ${URING_LIBRARY})
 target_link_options(rondo_inner PUBLIC ${lto_flags})
 
+# A sanitizer's runtime is preloaded with the layer, so it reaches programs that are not ours. Each
+# reads its options from a file of its own name. They leak at exit, and TSan sees none of their atomics.
+set(foreign_options ${CMAKE_CURRENT_BINARY_DIR}/sanitizer-options)
+foreach(program bash cmake env node python3 sh sort)
+  file(CONFIGURE OUTPUT ${foreign_options}/address/${program} CONTENT "detect_leaks=0")
+  file(CONFIGURE OUTPUT ${foreign_options}/thread/${program} CONTENT "report_bugs=0")
+endforeach()
+set(per_program "include_if_exists='${foreign_options}/${RONDO_SANITIZE}/%b'")
+
 # Registers the command in ARGN. It is skipped if it exits with 77.
 function(rondo_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set(environment RONDO=${PROJECT_BINARY_DIR}/rondo RONDO_BUILD_DIR=${PROJECT_BINARY_DIR}
                   RONDO_SANITIZE=${RONDO_SANITIZE} UBSAN_OPTIONS=print_stacktrace=1
-                  TSAN_OPTIONS=halt_on_error=1:die_after_fork=0)
+                  ASAN_OPTIONS=${per_program}
+                  TSAN_OPTIONS=halt_on_error=1:die_after_fork=0:atexit_sleep_ms=0:${per_program})
   set_tests_properties(${name} PROPERTIES TIMEOUT 120 SKIP_RETURN_CODE 77
                                           ENVIRONMENT "${environment}")
 endfunction()
@@ -44,7 +54,7 @@ endfunction()
 # Builds tests/<directory>/<file>.c as the target <directory>_<file>.
 function(add_c_directory directory)
   if(directory STREQUAL "unit")
-    set(subject rondo_inner)
+    set(subject rondo_inner rondo_survey)
   elseif(directory STREQUAL "uv")
     set(subject ${UV_LIBRARY})
   else()

@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <link.h>
-#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,18 +38,9 @@ static struct {
 } displaced[MAX_HOSTS];
 static size_t displaced_count;
 
-void host_refuse(const char *format, ...) {
-  char message[1024];
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(message, sizeof message, format, arguments);
-  va_end(arguments);
-  dprintf(STDERR_FILENO, "rondo: %s\n", message);
-  _exit(EXIT_CANNOT_RUN);
-}
-
 static _Noreturn void refuse_to_attach(const char *obstacle) {
-  host_refuse("cannot attach to %s: %s", program_invocation_name, obstacle);
+  dprintf(STDERR_FILENO, "rondo: cannot attach to %s: %s\n", program_invocation_name, obstacle);
+  _exit(EXIT_CANNOT_RUN);
 }
 
 static int count_in(struct dl_phdr_info *object, size_t size, void *context) {
@@ -142,6 +132,13 @@ unsigned host_version(void) {
 }
 
 void host_check(void) { host_version(); }
+
+void host_check_not_bypassed(void) {
+  if (!atomic_load_explicit(&accepted_version, memory_order_relaxed))
+    refuse_to_attach(
+        "it looks functions up in libuv's own handle, as an FFI does, which passes rondo by; look "
+        "them up in RTLD_DEFAULT, or run it without rondo");
+}
 
 static int call_replace_allocator(uintptr_t function, const host_allocator *allocator) {
   typedef int (*replace_fn)(void *(*)(size_t), void *(*)(void *, size_t), void *(*)(size_t, size_t),

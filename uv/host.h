@@ -11,8 +11,9 @@ unsigned host_version(void);
  * cannot work together. */
 void host_check(void);
 
-/* Prints "rondo: " and the message, and ends the process. */
-_Noreturn void host_refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Called by uv_signal_init, the first of the layer's functions that the host's own uv_loop_init
+ * reaches. Ends the process, with the reason, if the layer has made no loop. */
+void host_check_not_bypassed(void);
 
 typedef struct host_allocator {
   void *(*allocate)(size_t size);

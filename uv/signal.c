@@ -1,5 +1,6 @@
 /* uv_signal_t. */
 #include "handle.h"
+#include "host.h"
 
 static void on_signal(void *context, int signal) {
   uv_signal_t *handle = context;
@@ -9,6 +10,7 @@ static void on_signal(void *context, int signal) {
 }
 
 int uv_signal_init(uv_loop_t *loop, uv_signal_t *handle) {
+  host_check_not_bypassed();
   rondo_handle *counterpart;
   int error = rondo_signal_create(inner_loop(loop), &counterpart, on_signal, handle);
   if (error) return error;

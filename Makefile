@@ -1,0 +1,64 @@
+# A thin front for CMake. docs/contributing.md describes the goals.
+
+SANITIZE ?=
+TESTS ?= .
+BUILD ?= build$(SANITIZE:%=-%)
+JOBS ?= $(shell nproc)
+
+INSTALL_PACKAGES = @cmake/install-packages build
+CONFIGURE = @cmake -B $(BUILD) -G Ninja --log-level=WARNING -DRONDO_SANITIZE=$(SANITIZE) \
+	$(if $(SANITIZE),-DCMAKE_BUILD_TYPE=Debug)
+COMPILE = @cmake --build $(BUILD) -j $(JOBS)
+
+SOURCES = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
+
+.PHONY: all run test bench lint format clean
+.NOTPARALLEL:
+
+all:
+	$(INSTALL_PACKAGES)
+	$(CONFIGURE) -DRONDO_TESTS=OFF
+	$(COMPILE)
+
+run:
+	$(INSTALL_PACKAGES) run
+	@$(MAKE) --no-print-directory all
+	@$(BUILD)/rondo info node
+	@echo
+	$(BUILD)/rondo run -- node examples/phases.js
+
+test:
+	$(INSTALL_PACKAGES) test
+	$(CONFIGURE) -DRONDO_TESTS=ON
+	$(COMPILE)
+	ctest --test-dir $(BUILD) -j $(JOBS) -R '$(TESTS)' --output-on-failure --no-tests=error
+
+bench:
+	$(INSTALL_PACKAGES) test
+	@bench/install-peers $(BUILD)
+	$(CONFIGURE) -DRONDO_TESTS=ON
+	$(COMPILE) --target bench
+	RONDO_BUILD_DIR=$(BUILD) node bench/run.js $(ARGS)
+
+lint:
+	$(INSTALL_PACKAGES) test lint
+	@$(MAKE) --no-print-directory --silent node_modules
+	$(CONFIGURE) -DRONDO_TESTS=ON
+	@clang-format --dry-run -Werror $(call SOURCES,'*.[ch]')
+	node_modules/.bin/eslint --max-warnings 0 .
+	node_modules/.bin/tsc
+	run-clang-tidy -p $(BUILD) -j $(JOBS) -quiet >$(BUILD)/tidy.log 2>&1 || \
+		{ grep -A3 -E 'error|warning:' $(BUILD)/tidy.log; false; }
+
+format:
+	$(INSTALL_PACKAGES) lint
+	@$(MAKE) --no-print-directory --silent node_modules
+	@clang-format -i $(call SOURCES,'*.[ch]')
+	node_modules/.bin/eslint --fix .
+
+node_modules: package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund
+	@touch $@
+
+clean:
+	rm -rf build build-address build-thread
