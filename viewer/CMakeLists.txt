@@ -6,4 +6,7 @@ add_custom_command(
   OUTPUT ${page}
   COMMAND ${CMAKE_COMMAND} -DPAGE=${page} -P ${CMAKE_CURRENT_SOURCE_DIR}/Assemble.cmake
   DEPENDS ${parts} Assemble.cmake)
-add_custom_target(rondo-page ALL DEPENDS ${page})
+add_custom_target(rondo-page DEPENDS ${page})
+add_dependencies(rondo rondo-page)
+
+install(FILES ${page} DESTINATION ${RONDO_PRIVATE_DIR})

@@ -20,10 +20,10 @@ const NEWS = new Map([
   ['connect', 'An attempt to connect has finished'],
   ['write', 'A write has finished'],
   ['shutdown', 'The writing side of a stream has shut down'],
-  ['tcp', 'A TCP socket has news'],
-  ['pipe', 'A pipe has news'],
+  ['tcp', 'A TCP socket is ready'],
+  ['pipe', 'A pipe is ready'],
   ['terminal', 'The terminal has input'],
-  ['udp', 'A UDP socket has news'],
+  ['udp', 'A UDP socket is ready'],
   ['process', 'A child process has exited'],
   ['signal', 'A signal has arrived'],
   ['watch', 'A watched descriptor is ready'],
@@ -33,7 +33,10 @@ const NEWS = new Map([
 ]);
 
 /** @param {Step} step */
-const nameOf = (step) => (step.label === 'main code' ? 'the main code' : `“${step.label}”`);
+function nameOf({ label, args, site }) {
+  if (label === 'main code') return 'the main code';
+  return label === args.kind && site ? `the ${label} callback of line ${site.line}` : `“${label}”`;
+}
 
 /**
  * The phase in which a step's callback was left waiting.
@@ -64,7 +67,7 @@ function explainTick(moment) {
     return 'A tick added this tick, and the tick queue is run until it is empty, however long that takes.';
   const after = adder ? `${nameOf(adder)} has returned` : 'a callback has returned';
   if (microtasks > 0)
-    return `Now that ${after}, ticks go first: this one runs ahead of ${count(microtasks, 'microtask')}, whichever was added first.`;
+    return `Now that ${after}, ticks go first: this one runs ahead of ${count(microtasks, 'microtask')}, no matter which was added first.`;
   return `Now that ${after}, its ticks run, before the loop can go on to anything else.`;
 }
 
@@ -157,7 +160,7 @@ function explainWait({ args: { why, timeout = 0, woke }, start, end, sleeps, sle
     why === 'timer'
       ? `Nothing is ready to run and the next timer is ${duration(timeout)} away, so poll sleeps`
       : 'Nothing is ready to run and no timer is set, so poll sleeps until there is I/O';
-  if (!woke) return `${plan}; the program ends ${time} later.`;
+  if (!woke) return `${plan}; the trace ends ${time} later.`;
   if (woke === 'timer') return `${plan} until it is due.`;
   return why === 'timer' ? `${plan}; I/O wakes it sooner, after ${time}.` : `${plan}: ${time}.`;
 }
@@ -166,7 +169,7 @@ function explainWait({ args: { why, timeout = 0, woke }, start, end, sleeps, sle
  * @param {Moment} moment
  * @param {Trace} trace
  */
-function explainEnd({ step, tour: { track } }, { exit, leftOut }) {
+function explainEnd({ step, waiting, tour: { track } }, { exit, leftOut }) {
   const status = exit?.signal
     ? `; the command was ended by ${exit.signal}`
     : exit
@@ -178,7 +181,8 @@ function explainEnd({ step, tour: { track } }, { exit, leftOut }) {
   if (before?.type === 'wait' && !before.args.woke)
     return `The program ends while poll is asleep, with the loop still alive${status}.`;
   if (leftOut.length || exit?.code !== 0) return `The trace ends here${status}.`;
-  return `Nothing is left that keeps the loop going, so it ends${status}.`;
+  const idle = waiting.timers.total + waiting.check.total > 0;
+  return `${idle ? 'What is left does not keep' : 'Nothing is left that keeps'} the loop going, so it ends${status}.`;
 }
 
 /** @param {Step} step */
@@ -218,7 +222,7 @@ function explain(moment, trace) {
     case 'idle':
       return `This ${step.phase} hook runs on every turn, before poll${step.phase === 'idle' ? ', and keeps poll from sleeping' : ''}.`;
     case 'poll':
-      return `${newsOf(step)}, and poll is the phase in which the loop hands out such results.`;
+      return `${newsOf(step)}, and poll is where the loop collects I/O and runs its callbacks.`;
     case 'check':
       return kind === 'hook'
         ? 'This check hook runs on every turn, straight after poll.'

@@ -18,12 +18,18 @@ const SHARE = 360 / PHASES.length;
 const GAP = 2;
 const HEAD = 3.5;
 
+const HEADINGS = new Map([
+  ['main', 'before the loop'],
+  ['exit', 'after the loop'],
+  ['parked', 'Not queued yet'],
+]);
+
 /** What an empty place says of itself: under Node, and in any other program. */
 const HOLDS = {
   main: ['', ''],
   timers: ['setTimeout, setInterval', 'timers that are due'],
-  pending: ['I/O results put off until now', 'I/O results put off until now'],
-  idle: ["Node's own housekeeping", 'hooks that run before poll'],
+  pending: ['deferred I/O results', 'deferred I/O results'],
+  idle: ["Node's housekeeping", 'hooks that run before poll'],
   poll: ['files, sockets, children', 'files, sockets, children'],
   check: ['setImmediate', 'immediates'],
   close: ["'close' events", 'handles that have closed'],
@@ -77,7 +83,7 @@ function drawArc(phase, index) {
 class Ring {
   #go;
   #arcs = PHASES.map(drawArc);
-  #hand = shape('g', { id: 'hand' }, shape('circle', { cy: -OUTER, r: 8 }));
+  #hand = shape('g', { id: 'hand' }, shape('circle', { cy: -OUTER - 3, r: 8 }));
   #angle = 0;
   /** @type {Step | undefined} */
   #shown;
@@ -147,7 +153,7 @@ class Ring {
     );
     if (current) chips.unshift(this.#chip(step, 'running', step));
     const more = total > named.length ? `+${number(total - named.length)} more` : '';
-    const heading = place === 'parked' ? 'Not queued yet' : labelOf(place);
+    const heading = HEADINGS.get(place) ?? labelOf(place);
     box.classList.toggle('current', current);
     box.replaceChildren(
       element('h3', '', heading, element('span', 'more', more)),

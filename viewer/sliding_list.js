@@ -31,7 +31,7 @@ class SlidingList {
     const row = this.#row(focus);
     if (!row) return;
     const room = Math.max(0, this.#box.clientHeight - row.offsetHeight);
-    const margin = Math.min(40, room / 3);
+    const margin = Math.min(80, room / 3);
     const top = Math.min(Math.max(before ?? room / 3, margin), room - margin);
     const far = before !== undefined && Math.abs(before - top) > room / 2;
     this.#box.scrollTop = row.offsetTop - (far ? room / 3 : top);

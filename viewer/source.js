@@ -56,9 +56,12 @@ class Source {
   /** @param {Moment} moment */
   show({ step, tour, position }) {
     this.#step = step;
-    const latest = tour.steps.findLast((other, index) => index <= position && this.#siteOf(other));
     const [file] = this.#files.keys();
-    if (file !== undefined) this.reveal((latest && this.#siteOf(latest)) ?? { file, line: 1 });
+    if (file === undefined) return;
+    // A step without a line of its own leaves the last one in view.
+    let site;
+    for (let at = position; at >= 0 && !site; at--) site = this.#siteOf(tour.steps[at]);
+    this.reveal(site ?? { file, line: 1 });
   }
 
   /** @param {Site} site */

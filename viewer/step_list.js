@@ -38,10 +38,11 @@ class StepList {
   #row(steps, index, position) {
     const step = steps[index];
     const queued = QUEUES.includes(step.place);
+    const line = step.site && step.args.kind !== 'main' ? ` :${step.site.line}` : '';
     const row = element(
       'div',
       '',
-      element('span', 'name', step.label),
+      element('span', 'name', step.label, element('span', 'line', line)),
       element('span', 'place-name', queued ? step.place.slice(0, -1) : step.phase),
     );
     row.id = `step-${index}`;

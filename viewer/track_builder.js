@@ -85,6 +85,11 @@ class TrackBuilder {
    * @returns {Track}
    */
   finish(name) {
+    const last = this.#steps.at(-1);
+    const cutShort = last?.args.unfinished || (last?.type === 'wait' && !last.args.woke);
+    // Listeners and handles outlive a loop that has run out of work, but they wait for nothing.
+    for (const waiter of cutShort ? [] : this.#waiting.values())
+      if (waiter.place === 'parked' || waiter.place === 'poll') waiter.until = this.#steps.length;
     this.#step('end', 'the end', 'exit', { ts: this.#time, args: {} });
     return {
       name,

@@ -31,6 +31,6 @@ const fileAndLine = (site) => `${baseName(site.file)}:${site.line}`;
  * @param {number} limit
  */
 const shorten = (text, limit) =>
-  text.length > limit ? `${text.slice(0, limit).toWellFormed()}…` : text;
+  text.length > limit ? `${text.slice(0, limit).replace(/[\ud800-\udbff]$/, '')}…` : text;
 
 module.exports = { baseName, count, duration, fileAndLine, number, shorten };

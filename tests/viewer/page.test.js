@@ -1,0 +1,189 @@
+'use strict';
+// Drives the page that `rondo trace -o FILE.html` makes.
+
+const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const path = require('node:path');
+const { after, before, describe, test } = require('node:test');
+const { rondo, sanitizer, sourceDir, tempDir, testProgram } = require('../support/rondo.js');
+const { launch, open, shown, tracePage, traceScript } = require('./browser.js');
+
+const ORDER = `require('node:fs').stat(__filename, function onStat() {
+  setTimeout(function timeout() {
+    console.log('timeout');
+  }, 0);
+  setImmediate(function immediate() { console.log('immediate'); });
+  Promise.resolve()
+    .then(function first() { console.log('first'); })
+    .then(function second() { console.log('second'); });
+  process.nextTick(function tick() { console.log('tick'); });
+});
+console.log('main');
+`;
+
+// Title, place, what waits, marked lines, the last line of output, and the reason.
+const LATER = 'check:immediate microtasks:first parked:second';
+const ORDER_STEPS = [
+  ['main code', 'main', 'poll:onStat', [1, 11], 'main', /main code runs first/],
+  ['onStat', 'poll', `${LATER} ticks:tick timers:timeout`, [1, 2, 5, 7, 8, 9], 'main', /A file/],
+  ['tick', 'ticks', `${LATER} timers:timeout`, [9], 'tick', /ticks go first.*1 microtask/],
+  ['first', 'microtasks', 'check:immediate microtasks:second timers:timeout', [7], 'first', /tick/],
+  ['second', 'microtasks', 'check:immediate timers:timeout', [8], 'second', /is next in/],
+  ['immediate', 'check', 'timers:timeout', [5], 'immediate', /beats the timer every time/],
+  ['timeout', 'timers', '', [2, 3], 'timeout', /^This 1\sms timer/],
+  ['the end', 'exit', '', [], 'timeout', /Nothing is left.*code 0/],
+];
+
+// The page of the saved sample, whose times are fixed, with some of its `rondo` object replaced.
+function samplePage(changes = {}) {
+  const saved = JSON.parse(fs.readFileSync(path.join(sourceDir, 'tests/trace/sample.json')));
+  const [json, html] = ['trace.json', 'trace.html'].map((name) => path.join(tempDir(), name));
+  fs.writeFileSync(json, JSON.stringify({ ...saved, rondo: { ...saved.rondo, ...changes } }));
+  const { status, stderr } = rondo(['trace', '-o', html, '--from', json]);
+  assert.equal(status, 0, stderr);
+  return html;
+}
+
+// Whether poll sleeps in a real run depends on the machine's load.
+async function nextCallback(page) {
+  do await page.keyboard.press('ArrowRight');
+  while ((await shown(page)).title === 'waits');
+}
+
+const titleOf = async (page) => (await shown(page)).title;
+const pick = (page, name) => page.locator('#steps > div', { hasText: name }).first().click();
+
+describe('the page', { skip: sanitizer && 'the plain build tests it' }, () => {
+  let browser;
+  before(async () => (browser = await launch()));
+  after(() => browser.close());
+
+  test('shows at each step what runs, why, what waits, the lines and the output', async (t) => {
+    const page = await open(t, browser, traceScript(ORDER));
+    for (const [title, running, waiting, marked, written, reason] of ORDER_STEPS) {
+      const now = await shown(page);
+      assert.deepEqual(
+        [now.title, now.running, now.waiting, now.marked, now.output.at(-1)],
+        [title, running, waiting, marked, written],
+      );
+      assert.match(now.sentence, reason);
+      await nextCallback(page);
+    }
+    await page.keyboard.press('Home');
+    assert.deepEqual((await shown(page)).output, ['main']);
+  });
+
+  test('moves by mouse and keyboard', async (t) => {
+    const page = await open(t, browser, samplePage());
+    const press = (key) => () => page.keyboard.press(key);
+    const click = (selector, options) => () => page.click(selector, options);
+    for (const [move, title] of [
+      [click('#forward'), 'tick'],
+      [press('Shift+ArrowRight'), 'onStat'],
+      [click('[data-place=check] .chip'), 'soon'],
+      [press('s'), 'onStat'],
+      [click('#cause'), 'main code'],
+      [press('End'), 'the end'],
+      [press('ArrowLeft'), 'late'],
+      [click('#written >> text=promise'), 'second'],
+      [() => page.fill('#scrubber', '2'), 'first'],
+      [click('#chart', { position: { x: 3, y: 20 } }), 'main code'],
+      [() => pick(page, 'waits'), 'waits'],
+    ]) {
+      await move();
+      assert.equal(await titleOf(page), title);
+    }
+    const { sentence, waiting } = await shown(page);
+    assert.match(sentence, /next timer is 4\sms away, so poll sleeps until it is due/);
+    assert.equal(waiting, 'timers:late', 'a cancelled timer no longer waits');
+
+    await page.selectOption('#speed', '10');
+    await page.click('#play');
+    await page.waitForSelector('#title:text("the end")');
+    assert.equal(await page.textContent('#play'), 'Play');
+
+    await pick(page, 'tick');
+    await page.check('#internals');
+    await page.keyboard.press('ArrowRight');
+    assert.equal(await titleOf(page), "afterWriteTick (Node's own)");
+    await page.keyboard.press('i');
+    assert.equal(await titleOf(page), 'first');
+  });
+
+  test('says what was left out, and fits screens of every width', async (t) => {
+    const file = samplePage({ leftOut: ['The last 12 callbacks are missing.'] });
+    const page = await open(t, browser, file, { colorScheme: 'dark' });
+    assert.equal(await page.innerText('#notice'), 'The last 12 callbacks are missing.');
+    for (const width of [340, 700, 1000, 1260, 1920]) {
+      await page.setViewportSize({ width, height: 720 });
+      const spills = await page.$$eval('html, #story, #loop, #queues .place', (boxes) =>
+        boxes.filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.id),
+      );
+      assert.deepEqual(spills, [], `at ${width} pixels`);
+    }
+  });
+
+  test('keeps names, source and output as text', async (t) => {
+    const text = '</script><!--<img src=x onerror=alert(1)>&amp;';
+    const lines = [
+      `const text = '${text}';`,
+      'setImmediate({ [text]() { console.log(text); } }[text]);',
+    ];
+    const name = '<b>&.js';
+    const file = tracePage([process.execPath, name, text], { [name]: lines.join('\r\n') });
+    const page = await open(t, browser, file);
+    await nextCallback(page);
+    const { title, output } = await shown(page);
+    assert.deepEqual([title, output], [text, [text]]);
+    assert.equal(await page.textContent('#lines .text'), lines[0]);
+    assert.equal(await page.textContent('#site'), `${name}:2`);
+    assert.ok((await page.textContent('#command')).endsWith(text));
+    assert.equal(await page.locator('img, main b').count(), 0);
+  });
+
+  test("offers a worker's track", async (t) => {
+    const file = traceScript(`const { Worker, isMainThread } = require('node:worker_threads');
+      if (isMainThread) new Worker(__filename);
+      else setImmediate(function inWorker() {});`);
+    const page = await open(t, browser, file);
+    assert.doesNotMatch(await page.textContent('#steps'), /inWorker/);
+    await page.selectOption('#track', { index: 1 });
+    await pick(page, 'inWorker');
+    assert.equal((await shown(page)).running, 'check');
+  });
+
+  test('says in which callback a program ended', async (t) => {
+    const file = traceScript(`setTimeout(function never() {}, 60000);
+      setImmediate(function quit() { process.exit(3); });`);
+    const page = await open(t, browser, file);
+    await page.keyboard.press('End');
+    const { sentence, waiting } = await shown(page);
+    assert.match(sentence, /ends inside “quit”.*code 3/);
+    assert.equal(waiting, 'timers:never');
+  });
+
+  test('shows a C program, which has no source', async (t) => {
+    const page = await open(t, browser, tracePage([testProgram('viewer', 'sleeper_program')]));
+    assert.equal(await page.isVisible('#source'), false);
+    assert.equal((await shown(page)).waiting, 'ticks:on_tick timers:on_timer');
+    for (const title of ['on_tick', 'on_timer', 'the end']) {
+      await nextCallback(page);
+      assert.equal(await titleOf(page), title);
+    }
+  });
+
+  test('holds 100,000 callbacks in a few elements', async (t) => {
+    const file = traceScript(`for (let i = 1; i <= 100000; i++)
+      setImmediate(function each() { if (i % 100 === 0) console.log(i); });`);
+    const page = await open(t, browser, file);
+    assert.equal(await page.textContent('[data-place=check] .more'), '+99,997 more');
+    await page.fill('#scrubber', '50000');
+    const { title, position, output } = await shown(page);
+    assert.deepEqual([title, position, output.at(-1)], ['each', 'Step 50,001 of 100,002', '50000']);
+    assert.equal(await page.textContent('[data-place=check] .more'), '+49,998 more');
+    assert.ok((await page.locator('*').count()) < 2000);
+
+    await page.$eval('#steps', (list) => (list.scrollTop = list.scrollHeight));
+    await page.waitForSelector('#step-50100', { state: 'attached' });
+  });
+});
