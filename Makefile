@@ -28,7 +28,8 @@ run:
 	$(BUILD)/rondo run -- node examples/phases.js
 
 test:
-	$(INSTALL_PACKAGES) test
+	$(INSTALL_PACKAGES) test browser
+	@$(MAKE) --no-print-directory --silent node_modules
 	$(CONFIGURE) -DRONDO_TESTS=ON
 	$(COMPILE)
 	ctest --test-dir $(BUILD) -j $(JOBS) -R '$(TESTS)' --output-on-failure --no-tests=error

@@ -29,6 +29,7 @@ function introduce({ command, leftOut, tracks }) {
   find('#notice').hidden = notices.length === 0;
   for (const { name } of tracks) trackChoice.append(element('option', '', shorten(name, 80)));
   find('#track-choice').hidden = tracks.length < 2;
+  find('#loading').remove();
   find('main').hidden = tracks.length === 0;
 }
 

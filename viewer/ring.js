@@ -153,7 +153,7 @@ class Ring {
     );
     if (current) chips.unshift(this.#chip(step, 'running', step));
     const more = total > named.length ? `+${number(total - named.length)} more` : '';
-    const heading = HEADINGS.get(place) ?? labelOf(place);
+    const heading = HEADINGS.get(place) ?? labelOf(/** @type {Place} */ (place));
     box.classList.toggle('current', current);
     box.replaceChildren(
       element('h3', '', heading, element('span', 'more', more)),

@@ -1,8 +1,9 @@
 'use strict';
 // A scrolling list of any length, of which only the rows near the view exist. Rows may wrap.
 
-/** How many rows exist on each side of the one in view. */
-const REACH = 70;
+/** In pixels: no row is lower, and this much is drawn beyond the view. */
+const LOWEST_ROW = 20;
+const SPARE = 200;
 
 class SlidingList {
   #box;
@@ -50,8 +51,9 @@ class SlidingList {
 
   /** @param {number} centre */
   #draw(centre) {
-    this.#first = Math.max(0, centre - REACH);
-    const end = Math.min(this.#length, centre + REACH);
+    const reach = Math.ceil((this.#box.clientHeight + SPARE) / LOWEST_ROW);
+    this.#first = Math.max(0, centre - reach);
+    const end = Math.min(this.#length, centre + reach);
     const rows = [];
     for (let index = this.#first; index < end; index++) rows.push(this.#makeRow(index));
     this.#box.replaceChildren(...rows);
@@ -61,8 +63,8 @@ class SlidingList {
   #slide() {
     const { scrollTop, scrollHeight, clientHeight, childElementCount } = this.#box;
     const last = this.#first + childElementCount - 1;
-    const up = this.#first > 0 && scrollTop < 100;
-    const down = last < this.#length - 1 && scrollHeight - scrollTop - clientHeight < 100;
+    const up = this.#first > 0 && scrollTop < SPARE / 2;
+    const down = last < this.#length - 1 && scrollHeight - scrollTop - clientHeight < SPARE / 2;
     if (up === down) return;
     const anchor = up ? this.#first : last;
     const top = this.#topOf(anchor) ?? 0;

@@ -110,8 +110,11 @@ class Tour {
     const waiting = /** @type {Moment['waiting']} */ (Object.fromEntries(crowds));
     for (const [block, emptyBy] of this.#emptyBy.entries()) {
       if (emptyBy <= index) continue;
-      for (const waiter of this.#waiters.slice(block * BLOCK, (block + 1) * BLOCK))
+      const end = Math.min((block + 1) * BLOCK, this.#waiters.length);
+      for (let at = block * BLOCK; at < end; at++) {
+        const waiter = this.#waiters[at];
         if (waiter.from <= index && index < waiter.until) join(waiting[waiter.place], waiter);
+      }
     }
     return waiting;
   }

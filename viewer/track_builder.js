@@ -149,7 +149,7 @@ class TrackBuilder {
     const phase = exiting ? 'exit' : (args.phase ?? 'main');
     const step = this.#step('callback', labelOf(event), phase, event);
     this.#callbacks.set(args.id, step);
-    this.#node ||= Boolean(args.at || args.internal);
+    this.#node ||= args.internal || /\.[cm]?[jt]sx?:\d+$/.test(args.at ?? '');
     const { waiter } = step;
     if (!waiter) return;
     this.#leave(waiter, step.index);

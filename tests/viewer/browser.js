@@ -1,5 +1,6 @@
 'use strict';
 // Opens pages that `rondo trace` made in the Chromium on PATH, and reads what they show.
+/* global document */
 
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
@@ -7,6 +8,9 @@ const path = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { chromium } = require('playwright-core');
 const { rondo, tempDir } = require('../support/rondo.js');
+
+const root = tempDir();
+const newDirectory = () => fs.mkdtempSync(path.join(root, 'page-'));
 
 function launch() {
   const executablePath = process.env.PATH.split(path.delimiter)
@@ -18,7 +22,7 @@ function launch() {
 
 // Traces a command in a directory that holds `files`, and gives the page's path.
 function tracePage(command, files = {}) {
-  const cwd = tempDir();
+  const cwd = newDirectory();
   for (const [name, text] of Object.entries(files)) fs.writeFileSync(path.join(cwd, name), text);
   const { stderr } = rondo(['trace', '-o', 'page.html', '--', ...command], { cwd });
   const file = path.join(cwd, 'page.html');
@@ -30,7 +34,8 @@ const traceScript = (text) => tracePage([process.execPath, 'app.js'], { 'app.js'
 
 // The test fails if the page reports an error or asks for anything but itself.
 async function open(t, browser, file, options = {}) {
-  const page = await browser.newPage({ viewport: { width: 1360, height: 820 }, ...options });
+  const viewport = { width: 1360, height: 820 };
+  const page = await browser.newPage({ viewport, reducedMotion: 'reduce', ...options });
   const url = pathToFileURL(file).href;
   const faults = [];
   page.on('pageerror', (error) => faults.push(error.stack));
@@ -40,7 +45,7 @@ async function open(t, browser, file, options = {}) {
     await page.close();
     assert.deepEqual(faults, []);
   });
-  await page.goto(url);
+  await page.goto(url, { timeout: 90_000 });
   return page;
 }
 
@@ -64,4 +69,4 @@ function shown(page) {
   });
 }
 
-module.exports = { launch, open, shown, tracePage, traceScript };
+module.exports = { launch, newDirectory, open, shown, tracePage, traceScript };

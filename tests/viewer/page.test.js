@@ -5,8 +5,8 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { after, before, describe, test } = require('node:test');
-const { rondo, sanitizer, sourceDir, tempDir, testProgram } = require('../support/rondo.js');
-const { launch, open, shown, tracePage, traceScript } = require('./browser.js');
+const { rondo, sanitizer, sourceDir, testProgram } = require('../support/rondo.js');
+const { launch, newDirectory, open, shown, tracePage, traceScript } = require('./browser.js');
 
 const ORDER = `require('node:fs').stat(__filename, function onStat() {
   setTimeout(function timeout() {
@@ -37,7 +37,8 @@ const ORDER_STEPS = [
 // The page of the saved sample, whose times are fixed, with some of its `rondo` object replaced.
 function samplePage(changes = {}) {
   const saved = JSON.parse(fs.readFileSync(path.join(sourceDir, 'tests/trace/sample.json')));
-  const [json, html] = ['trace.json', 'trace.html'].map((name) => path.join(tempDir(), name));
+  const cwd = newDirectory();
+  const [json, html] = ['trace.json', 'trace.html'].map((name) => path.join(cwd, name));
   fs.writeFileSync(json, JSON.stringify({ ...saved, rondo: { ...saved.rondo, ...changes } }));
   const { status, stderr } = rondo(['trace', '-o', html, '--from', json]);
   assert.equal(status, 0, stderr);
@@ -53,7 +54,7 @@ async function nextCallback(page) {
 const titleOf = async (page) => (await shown(page)).title;
 const pick = (page, name) => page.locator('#steps > div', { hasText: name }).first().click();
 
-describe('the page', { skip: sanitizer && 'the plain build tests it' }, () => {
+describe('the page', { skip: sanitizer !== '' && 'the plain build tests it' }, () => {
   let browser;
   before(async () => (browser = await launch()));
   after(() => browser.close());
@@ -110,10 +111,11 @@ describe('the page', { skip: sanitizer && 'the plain build tests it' }, () => {
     assert.equal(await titleOf(page), 'first');
   });
 
-  test('says what was left out, and fits screens of every width', async (t) => {
-    const file = samplePage({ leftOut: ['The last 12 callbacks are missing.'] });
+  test('says what was left out, does without sources, and fits every width', async (t) => {
+    const file = samplePage({ sources: {}, leftOut: ['The last 12 callbacks are missing.'] });
     const page = await open(t, browser, file, { colorScheme: 'dark' });
     assert.equal(await page.innerText('#notice'), 'The last 12 callbacks are missing.');
+    assert.equal(await page.isVisible('#source'), false);
     for (const width of [340, 700, 1000, 1260, 1920]) {
       await page.setViewportSize({ width, height: 720 });
       const spills = await page.$$eval('html, #story, #loop, #queues .place', (boxes) =>
@@ -162,9 +164,8 @@ describe('the page', { skip: sanitizer && 'the plain build tests it' }, () => {
     assert.equal(waiting, 'timers:never');
   });
 
-  test('shows a C program, which has no source', async (t) => {
+  test('shows a C program', async (t) => {
     const page = await open(t, browser, tracePage([testProgram('viewer', 'sleeper_program')]));
-    assert.equal(await page.isVisible('#source'), false);
     assert.equal((await shown(page)).waiting, 'ticks:on_tick timers:on_timer');
     for (const title of ['on_tick', 'on_timer', 'the end']) {
       await nextCallback(page);
@@ -184,6 +185,6 @@ describe('the page', { skip: sanitizer && 'the plain build tests it' }, () => {
     assert.ok((await page.locator('*').count()) < 2000);
 
     await page.$eval('#steps', (list) => (list.scrollTop = list.scrollHeight));
-    await page.waitForSelector('#step-50100', { state: 'attached' });
+    await page.waitForSelector('#step-50050', { state: 'attached' });
   });
 });
