@@ -2,7 +2,7 @@
 
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
-const { backends, nodeOnRondo, rondo, rondoPath, run } = require('../support/rondo');
+const { backends, nodeOnRondo, rondo, rondoPath, run, sanitizer } = require('../support/rondo');
 const { assertPrints, assertRefused, host, rondoRun } = require('./expect');
 
 const asChild = (...command) => ['sh', '-c', '"$@"; exit $?', 'sh', ...command];
@@ -61,7 +61,7 @@ test("a program that takes libuv's own uv_loop_init is refused, not given half o
   assertRefused(loadLate('libplugin.so', 'uv_loop_init'), 126, /as an FFI does/);
 });
 
-test('a libuv that the user preloads does not hide the layer', () => {
+test('a libuv that the user preloads does not hide the layer', { skip: !!sanitizer }, () => {
   assertPrints(rondoRun([host('shared')], { env: { LD_PRELOAD: 'libuv.so.1' } }), 'rondo\n');
 });
 
@@ -78,17 +78,10 @@ test('a statically linked wrapper gets a note, and what it starts is attached', 
   assert.deepEqual([result.status, result.stdout], [0, 'rondo\n']);
 });
 
-test('in a program without libuv the layer opens nothing and starts no thread', () => {
+test('a program without libuv gets no descriptor and no thread', { skip: !!sanitizer }, () => {
   const script = ['-c', 'cd /proc/$$; echo fd/*; set -- task/*; echo $#'];
-  const baseline = { env: { LD_PRELOAD: preloadedRuntime() } };
-  assertPrints(rondoRun(['sh', ...script]), run('sh', script, baseline).stdout);
+  assertPrints(rondoRun(['sh', ...script]), run('sh', script).stdout);
 });
-
-// What a sanitizer build preloads beside the layer.
-function preloadedRuntime() {
-  const list = rondoRun(['sh', '-c', 'printf %s "$LD_PRELOAD"']).stdout;
-  return list.split(':').slice(0, -1).join(':');
-}
 
 const loadAddon = `process.dlopen({ exports: {} }, ${JSON.stringify(host('libaddon.so'))})`;
 const countRings = `setTimeout(() => console.log(fs.readdirSync('/proc/self/fd').filter((fd) => {

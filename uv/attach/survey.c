@@ -127,23 +127,31 @@ static bool check_uncovered(survey *result, const char *name, uint64_t address,
   return (ours && cover->from == address && cover->to == ours->st_value) || no_room(result, name);
 }
 
-/* Node exports up to 90,000 functions, and reading all their names would take longer than the rest
- * of attaching. A linker keeps libuv's code together, so in a large table only those near it count.
- */
-static bool check_neighbours(survey *result, const elf_image *host, const elf_image *layer) {
-  enum { LARGE_TABLE = 10000, NEAR = 64 * 1024 };
-  uint64_t low = 0, span = UINT64_MAX;
-  if (host->symbol_count >= LARGE_TABLE) {
-    low = result->jumps[0].from - NEAR;
-    span = result->jumps[result->jump_count - 1].from + NEAR - low;
-  }
-  for (size_t i = 0; i < host->symbol_count; i++) {
-    const Elf64_Sym *symbol = &host->symbols[i];
+static bool check_range(survey *result, const elf_image *host, const elf_image *layer, uint64_t low,
+                        uint64_t span) {
+  for (const Elf64_Sym *symbol = host->symbols, *end = symbol + host->symbol_count; symbol < end;
+       symbol++) {
     if (symbol->st_value - low > span || !elf_is_function(symbol)) continue;
     const char *name = elf_name(host, symbol);
     if (!check_known(result, name, layer) ||
         !check_uncovered(result, name, symbol->st_value, layer))
       return false;
+  }
+  return true;
+}
+
+/* Node exports up to 90,000 functions, and reading all their names would take longer than the rest
+ * of attaching. A linker keeps libuv's code together, but for a few cold functions, so in a large
+ * table only what lies near a cluster of jumps counts. */
+static bool check_neighbours(survey *result, const elf_image *host, const elf_image *layer) {
+  enum { LARGE_TABLE = 10000, NEAR = 32 * 1024 };
+  if (host->symbol_count < LARGE_TABLE) return check_range(result, host, layer, 0, UINT64_MAX);
+  const jump *jumps = result->jumps;
+  for (size_t first = 0, last = 0; first < result->jump_count; first = ++last) {
+    while (last + 1 < result->jump_count && jumps[last + 1].from - jumps[last].from < 2 * NEAR)
+      last++;
+    uint64_t margin = first == last ? JUMP_SIZE : NEAR, low = jumps[first].from - margin;
+    if (!check_range(result, host, layer, low, jumps[last].from + margin - low)) return false;
   }
   return true;
 }
