@@ -49,8 +49,8 @@ function followListener(args, above, repeats) {
   if (!code || 'listener' in fn) return undefined;
   const event = typeof type === 'symbol' || typeof type === 'string' ? String(type) : '';
   const follower = new ListenerFollower(event);
-  const frame = code.site(above);
-  follower.id = recorder.schedule({ kind: 'event', queue: Queue.NONE, name: nameOf(fn), event, frame, repeats });
+  const place = code.site(above);
+  follower.id = recorder.schedule({ kind: 'event', queue: Queue.NONE, name: nameOf(fn), event, place, repeats });
   return (args[1] = new Proxy(fn, follower));
 }
 
@@ -90,8 +90,8 @@ function followCallbacks(module, kind, keys) {
       const code = ownCodeOf(fn, above);
       if (!code) return;
       const follower = new Follower();
-      const frame = code.site(above);
-      follower.id = recorder.schedule({ kind, queue: Queue.POLL, name: nameOf(fn), frame });
+      const place = code.site(above);
+      follower.id = recorder.schedule({ kind, queue: Queue.POLL, name: nameOf(fn), place });
       args[args.length - 1] = new Proxy(fn, follower);
     });
   }

@@ -34,8 +34,8 @@ function followStream(stream, fd) {
   const inherited = !Object.hasOwn(stream, 'write');
   intercept(stream, 'write', ([chunk, encoding], above) => {
     const bytes = bytesOf(chunk, encoding);
-    const frame = stack.site(above);
-    if (bytes && (frame || !isFromWorker(above))) recorder.output(fd, bytes, frame);
+    const place = stack.site(above);
+    if (bytes && (place || !isFromWorker(above))) recorder.output(fd, bytes, place);
   });
   if (inherited) Object.defineProperty(stream, 'write', { enumerable: false });
 }
@@ -62,11 +62,11 @@ function followLazyStream(name, fd) {
 function prepareWriteSync([fd, data, offset, length], above) {
   if (fd !== 1 && fd !== 2) return;
   // Node's own calls are on behalf of a stream.
-  const frame = stack.caller(above);
-  let bytes = frame && bytesOf(data, length);
+  const place = stack.caller(above);
+  let bytes = place && bytesOf(data, length);
   if (typeof data !== 'string' && typeof offset === 'number')
     bytes = bytes?.subarray(offset, typeof length === 'number' ? offset + length : undefined);
-  if (bytes) recorder.output(fd, bytes, frame);
+  if (bytes) recorder.output(fd, bytes, place);
 }
 
 function start() {

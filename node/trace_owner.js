@@ -31,7 +31,7 @@ const LOOKS = 32;
 
 /** What all functions with one text have in common. */
 class Code {
-  /** @type {stack.Frame | undefined} */
+  /** @type {stack.Place | undefined} */
   #site;
   /** How often it was handed over at `#site`. Negative once that has proved not to be the only place. */
   #count = 0;
@@ -63,26 +63,26 @@ class Code {
   }
 }
 
-/** @type {(one: stack.Frame, other?: stack.Frame) => boolean} */
+/** @type {(one: stack.Place, other?: stack.Place) => boolean} */
 const isSamePlace = (one, other) =>
-  one.getPosition() === other?.getPosition() && one.getFileName() === other.getFileName();
+  one.position === other?.position && one.file === other.file;
 
 /**
  * Whether this text is an argument of the call, and occurs only once in its file.
  * @param {string} text
- * @param {stack.Frame} call
+ * @param {stack.Place} call
  */
 function isWrittenAt(text, call) {
   let source;
   try {
-    source = readFileSync(stack.pathOf(call.getFileName() ?? ''), 'utf8');
+    source = readFileSync(stack.pathOf(call.file), 'utf8');
   } catch {
     return false;
   }
   const at = source.indexOf(text);
-  if (!text || at <= call.getPosition() || at !== source.lastIndexOf(text)) return false;
+  if (!text || at <= call.position || at !== source.lastIndexOf(text)) return false;
   // A function with a name can hand itself over again.
-  return /^\w+\(([^()]*,)?\s*$/.test(source.slice(call.getPosition(), at)) && !/^(async )?function \w/.test(text);
+  return /^\w+\(([^()]*,)?\s*$/.test(source.slice(call.position, at)) && !/^(async )?function \w/.test(text);
 }
 
 /** @param {string} text */

@@ -24,7 +24,7 @@ const tracked = makeNote();
 
 /**
  * The call of `then` that is under way, if it has a handler of the program's.
- * @type {{promise: unknown, name: string, frame?: stack.Frame, followers: Follower[]} | undefined}
+ * @type {{promise: unknown, name: string, place?: stack.Place, followers: Follower[]} | undefined}
  */
 let call;
 /** The handler's name, while `finally` calls `then` with closures of its own. */
@@ -34,9 +34,9 @@ let finallyName = '';
 // that one serves for the true reaction, which is made next.
 /** @type {Tracked | undefined} */
 let lastReaction;
-/** @type {stack.Frame | undefined} */
-let lastFrame;
-/** @type {unknown} */
+/** @type {stack.Place | undefined} */
+let lastPlace;
+/** @type {Tracked | undefined} */
 let lastWrapper;
 
 /**
@@ -44,8 +44,8 @@ let lastWrapper;
  * @param {Function} above
  */
 function builtInCaller(above) {
-  const [frame] = stack.capture(1, above);
-  const name = frame && !frame.getFileName() && frame.getFunctionName();
+  const [top] = stack.capture(1, above);
+  const name = top && !top.getFileName() && top.getFunctionName();
   return name && name in Promise ? `Promise.${name}` : '';
 }
 
@@ -57,7 +57,7 @@ function prepareThen(args, above, promise) {
     const code = ownCodeOf(handler, above);
     if (!code) continue;
     const name = nameOf(handler) || finallyName || (code.text ? '' : builtInCaller(above));
-    call ??= { promise, name, frame: code.site(above), followers: [] };
+    call ??= { promise, name, place: code.site(above), followers: [] };
     // V8 knows its own closures when it builds an asynchronous stack trace.
     if (!code.text) continue;
     const follower = new Follower();
@@ -75,21 +75,21 @@ function prepareThen(args, above, promise) {
  */
 function scheduleReaction(reaction, parent, queue) {
   if (call?.promise === parent) {
-    const { name, frame, followers } = call;
+    const { name, place, followers } = call;
     call = undefined;
-    reaction.id = recorder.schedule({ kind: 'promise', queue, name, frame });
+    reaction.id = recorder.schedule({ kind: 'promise', queue, name, place });
     reaction.own = followers.length === 0;
     for (const follower of followers) follower.id = reaction.id;
     return;
   }
-  const frame = parent === lastWrapper ? lastFrame : stack.caller(init, 1);
-  lastFrame = frame;
+  const place = lastWrapper && lastWrapper === tracked.get(parent) ? lastPlace : stack.caller(init, 1);
+  lastPlace = place;
   lastReaction = reaction;
   lastWrapper = undefined;
-  reaction.own = frame !== undefined;
-  const name = frame && (frame.getFunctionName() ?? '');
-  const kind = frame ? 'await' : 'promise';
-  reaction.id = recorder.schedule({ kind, queue, name, frame, internal: !frame });
+  reaction.own = place !== undefined;
+  const name = place?.name;
+  const kind = place ? 'await' : 'promise';
+  reaction.id = recorder.schedule({ kind, queue, name, place, internal: !place });
 }
 
 /**
@@ -112,7 +112,7 @@ function settled(promise) {
   const self = tracked.get(promise);
   if (!self) return;
   self.resolved = true;
-  if (self.id && self === lastReaction) lastWrapper = promise;
+  if (self.id && self === lastReaction) lastWrapper = self;
   if (self.id) recorder.withdraw(self.id);
   self.id = 0;
   self.reactions?.forEach(recorder.ready);

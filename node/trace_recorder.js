@@ -15,7 +15,7 @@ const stack = require('./trace_stack.js');
  * @property {number} queue
  * @property {string} [name]
  * @property {string} [event]
- * @property {stack.Frame} [frame] Where it was scheduled.
+ * @property {stack.Place} [place] Where it was scheduled.
  * @property {number} [delay] In milliseconds.
  * @property {boolean} [repeats]
  * @property {boolean} [internal]
@@ -67,13 +67,12 @@ function textId(text) {
 /** @type {Map<string, number[]>} */
 const placesByFile = new Map();
 
-/** @param {stack.Frame | undefined} frame */
-function placeId(frame) {
-  if (!frame) return 0;
-  const file = frame.getFileName() ?? '';
+/** @param {stack.Place | undefined} place */
+function placeId(place) {
+  if (!place) return 0;
+  const { file, line } = place;
   let places = placesByFile.get(file);
   if (!places) placesByFile.set(file, (places = []));
-  const line = frame.getLineNumber() ?? 1;
   return (places[line] ??= textId(`${stack.pathOf(file)}:${line}`));
 }
 
@@ -100,10 +99,10 @@ function beginMain() {
 
 /**
  * The program's code is on the stack, in a callback that was thought to be Node's alone.
- * @param {stack.Frame | undefined} frame
+ * @param {stack.Place | undefined} place
  */
-function noteFrame(frame) {
-  if (!frame || state.own || !state.inCallback) return;
+function notePlace(place) {
+  if (!place || state.own || !state.inCallback) return;
   const entry = stack.entry();
   if (!entry) return;
   state.own = true;
@@ -115,13 +114,13 @@ function noteFrame(frame) {
  * @param {Schedule} it
  */
 function schedule(it) {
-  noteFrame(it.frame);
+  notePlace(it.place);
   const head = SCHEDULE | (it.queue << 8) | (it.internal ? INTERNAL : 0) | (it.repeats ? REPEATS : 0);
   const delay = (it.delay ?? 0) * 1e6;
   const kind = textId(it.kind);
   const name = textId(it.name);
   const event = textId(it.event);
-  return checked(addon.traceDescribe(head, 0, kind, name, event, placeId(it.frame), delay));
+  return checked(addon.traceDescribe(head, 0, kind, name, event, placeId(it.place), delay));
 }
 
 /**
@@ -164,11 +163,11 @@ function end() {
 /**
  * @param {number} fd
  * @param {Buffer} bytes
- * @param {stack.Frame | undefined} frame
+ * @param {stack.Place | undefined} place
  */
-function output(fd, bytes, frame) {
-  noteFrame(frame);
-  checked(addon.traceBytes(OUTPUT, fd, 0, placeId(frame), bytes));
+function output(fd, bytes, place) {
+  notePlace(place);
+  checked(addon.traceBytes(OUTPUT, fd, 0, placeId(place), bytes));
 }
 
 module.exports = {

@@ -74,13 +74,13 @@ let microtaskFunction;
 function scheduleDirect(kind, queue, fn, timer) {
   const code = typeof fn === 'function' ? codeOf(fn, init) : undefined;
   const name = code?.own ? nameOf(fn) : code?.name;
-  let frame = code?.own ? code.site(init) : undefined;
+  let place = code?.own ? code.site(init) : undefined;
   // timers/promises gives a timer nothing but a promise's `resolve`.
-  if (timer && !name) frame ??= stack.site(init);
+  if (timer && !name) place ??= stack.site(init);
   const delay = timer?._idleTimeout;
   const repeats = Boolean(timer?._repeat);
-  const internal = !code?.own && !frame;
-  const id = recorder.schedule({ kind, queue, name, frame, delay, repeats, internal });
+  const internal = !code?.own && !place;
+  const id = recorder.schedule({ kind, queue, name, place, delay, repeats, internal });
   return { id, own: !internal, direct: true, cancellable: false };
 }
 
@@ -114,11 +114,11 @@ function scheduleTimer(timer) {
 function scheduleNative(type, resource) {
   const kind = kindOf(type);
   const isHandle = kind !== 'http' && SHOWN_HANDLES.test(type);
-  const frame = isHandle || type === 'FSREQPROMISE' ? stack.site(init) : undefined;
+  const place = isHandle || type === 'FSREQPROMISE' ? stack.site(init) : undefined;
   // A server is made a tick after `listen`, if that is given a host.
-  const shown = frame !== undefined || kind === 'accept';
+  const shown = place !== undefined || kind === 'accept';
   const queue = shown ? Queue.POLL : Queue.NONE;
-  const id = recorder.schedule({ kind, queue, frame, repeats: isHandle, internal: !shown });
+  const id = recorder.schedule({ kind, queue, place, repeats: isHandle, internal: !shown });
   if (shown && isHandle) waiting.watch(resource, id);
   return { id, own: false, direct: false, cancellable: false };
 }

@@ -5,16 +5,25 @@
 const { fileURLToPath } = require('node:url');
 const vm = require('node:vm');
 
-/** @typedef {NodeJS.CallSite} Frame */
+/**
+ * @typedef {NodeJS.CallSite} Frame
+ *
+ * @typedef {object} Place What may be kept of a frame, which itself holds the program's objects.
+ * @property {string} file As V8 names it.
+ * @property {number} line
+ * @property {number} position In characters from the start of the file.
+ * @property {string} name Of the function around it.
+ */
 
 // Another context's Error, so that the program's own settings neither matter nor change.
 /** @type {(limit: number, above?: Function) => Frame[]} */
 const capture = vm.runInNewContext(
-  `Error.prepareStackTrace = (error, frames) => frames;
+  `const Own = Error;
+   Own.prepareStackTrace = (error, frames) => frames;
    (limit, above) => {
      const holder = {};
-     Error.stackTraceLimit = limit;
-     Error.captureStackTrace(holder, above);
+     Own.stackTraceLimit = limit;
+     Own.captureStackTrace(holder, above);
      return holder.stack;
    }`,
   Object.create(null),
@@ -62,11 +71,25 @@ function find(test, limit, above) {
 }
 
 /**
+ * @param {Frame | undefined} frame
+ * @returns {Place | undefined}
+ */
+function placeOf(frame) {
+  if (!frame) return undefined;
+  return {
+    file: frame.getFileName() ?? '',
+    line: frame.getLineNumber() ?? 1,
+    position: frame.getPosition(),
+    name: frame.getFunctionName() ?? '',
+  };
+}
+
+/**
  * The innermost of the program's frames.
  * @param {Function} above The agent's outermost function on the stack.
  */
 function site(above) {
-  return find(isProgram, NEAR, above);
+  return placeOf(find(isProgram, NEAR, above));
 }
 
 /** @param {Frame} frame */
@@ -79,7 +102,7 @@ const isNoPassage = (frame) => ownerOf(frame) !== 'passage';
  */
 function caller(above, depth = NEAR) {
   const frame = find(isNoPassage, depth, above);
-  return frame && isProgram(frame) && !frame.isAsync() ? frame : undefined;
+  return frame && isProgram(frame) && !frame.isAsync() ? placeOf(frame) : undefined;
 }
 
 /** The program's function that the running callback called first. */
