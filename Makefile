@@ -25,7 +25,7 @@ run:
 	@$(MAKE) --no-print-directory all
 	@$(BUILD)/rondo info node
 	@echo
-	$(BUILD)/rondo run -- node examples/phases.js
+	$(BUILD)/rondo trace -- node examples/phases.js
 
 test:
 	$(INSTALL_PACKAGES) test browser

@@ -1,6 +1,7 @@
 # The agent: agent/ beside the command, with every script here and an addon of every C source.
 
-find_program(NODE_PROGRAM node REQUIRED)
+# Node-API's headers come with an official Node, or from Debian's libnode-dev.
+find_program(NODE_PROGRAM node)
 file(REAL_PATH ${NODE_PROGRAM} node_file)
 cmake_path(GET node_file PARENT_PATH node_bin)
 find_path(NODE_API_DIR node_api.h HINTS ${node_bin}/../include PATH_SUFFIXES node REQUIRED)

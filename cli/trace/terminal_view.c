@@ -218,7 +218,9 @@ static void widen(int *width, const char *text, const char *second) {
 
 static void measure(terminal_view *view) {
   widths *widths = &view->widths;
+  bool more_to_come = json_array_size(view->held) == MEASURED_EVENTS;
   *widths = (struct widths){.phase = 7, .name = 10, .kind = 6, .place = 14};
+  if (more_to_come) *widths = (struct widths){.phase = 16, .name = 13, .kind = 11, .place = 14};
   size_t rows = view->last_row;
   for (size_t i = 0; i < json_array_size(view->held); i++) {
     const json_t *event = json_array_get(view->held, i), *args = args_of(event);
@@ -229,7 +231,6 @@ static void measure(terminal_view *view) {
     widen(&widths->kind, text_field(args, "kind"), text_field(args, "event"));
     widen(&widths->place, short_place(text_field(args, "at")), "");
   }
-  bool more_to_come = json_array_size(view->held) == MEASURED_EVENTS;
   widths->row = more_to_come ? 6 : snprintf(NULL, 0, "%02zu", rows);
 }
 

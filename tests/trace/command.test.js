@@ -38,7 +38,7 @@ test('there is colour on a terminal, unless NO_COLOR is set', () => {
   assert.deepEqual([onTerminal({ NO_COLOR: '' }), onTerminal({ NO_COLOR: '1' })], [true, false]);
 });
 
-test('the page holds the same trace, in which text stays text', { skip: !fs.existsSync(path.join(__dirname, '../../viewer')) }, () => {
+test('the page holds the same trace, in which text stays text', () => {
   const page = scratch('page.html');
   const { file } = traceScript(`console.log('</script><!-- \\u2028 "'); // </SCRIPT>`, { flags: ['-o', page] });
   const embedded = (html) => /<script type="application\/json" id="trace">([^<]*)<\/script>/.exec(html)[1];
