@@ -47,8 +47,8 @@ struct rondo_promise {
 
   /* The counts lie apart: side by side, the compiler loads both at once, and that stalls. */
   uint32_t references; /* 0 in a free slot */
-  origin from; /* of a reaction or a report that has yet to run, else 0 */
-  uint32_t held; /* the references that are the user's */
+  origin from;         /* of a reaction or a report that has yet to run, else 0 */
+  uint32_t held;       /* the references that are the user's */
   uint8_t decision;
   bool settled, handled;
 };

@@ -106,7 +106,8 @@ static inline void start(rondo_loop *loop, rondo_timer *timer, rondo_time deadli
 
 /* Node queues an interval again only when its callback returns, and so behind the timers of the
  * same delay that the callback started. */
-static __attribute__((noinline)) void hold_back_beat(rondo_loop *loop, rondo_time delay, rondo_time deadline) {
+static __attribute__((noinline)) void hold_back_beat(rondo_loop *loop, rondo_time delay,
+                                                     rondo_time deadline) {
   rondo_timer *interval = record_find(loop, loop->timers.beating);
   if (interval && interval->delay == delay) start(loop, interval, deadline);
 }
