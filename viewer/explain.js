@@ -75,6 +75,9 @@ function explainTick(moment) {
 function explainMicrotask(moment) {
   const { step, tour, position } = moment;
   const { kind } = step.args;
+  if (kind === 'main')
+    return "An ES module's main code runs as a microtask, so the promises that it settles go before its ticks.";
+  const before = tour.steps[position - 1];
   const what =
     kind === 'await'
       ? 'What it awaited has settled, so the function goes on'
@@ -84,7 +87,7 @@ function explainMicrotask(moment) {
   const ticks = overtaken(moment, 'ticks');
   if (ticks > 0)
     return `${what}, ahead of ${count(ticks, 'tick')}: once microtasks have begun, their queue is emptied before ticks get another look.`;
-  if (tour.steps[position - 1]?.place === 'microtasks')
+  if (before?.place === 'microtasks' && before.turn === step.turn && before.phase === step.phase)
     return `${what}: it is next in the microtask queue, which is emptied before the loop goes on.`;
   return `${what} now that the tick queue is empty, before the loop goes on.`;
 }

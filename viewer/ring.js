@@ -83,7 +83,7 @@ function drawArc(phase, index) {
 class Ring {
   #go;
   #arcs = PHASES.map(drawArc);
-  #hand = shape('g', { id: 'hand' }, shape('circle', { cy: -OUTER - 3, r: 8 }));
+  #hand = shape('g', { id: 'hand' }, shape('circle', { cy: -OUTER - 5, r: 7 }));
   #angle = 0;
   /** @type {Step | undefined} */
   #shown;

@@ -19,12 +19,13 @@ class SlidingList {
   }
 
   /**
-   * Draws the rows anew. Scrolls only if row `focus` would be out of view.
+   * Draws the rows anew. Scrolls no more than it takes to have row `focus` in view.
    * @param {number} length
    * @param {(index: number) => HTMLElement} makeRow
    * @param {number} focus
+   * @param {number} last a later row, to show as well if there is room
    */
-  show(length, makeRow, focus) {
+  show(length, makeRow, focus, last = focus) {
     const before = this.#topOf(focus);
     this.#length = length;
     this.#makeRow = makeRow;
@@ -35,7 +36,10 @@ class SlidingList {
     const margin = Math.min(80, room / 3);
     const top = Math.min(Math.max(before ?? room / 3, margin), room - margin);
     const far = before !== undefined && Math.abs(before - top) > room / 2;
-    this.#box.scrollTop = row.offsetTop - (far ? room / 3 : top);
+    const end = this.#row(last) ?? row;
+    const spare = this.#box.clientHeight - (end.offsetTop + end.offsetHeight - row.offsetTop);
+    const highest = Math.max(spare - LOWEST_ROW, Math.min(2 * LOWEST_ROW, margin));
+    this.#box.scrollTop = row.offsetTop - Math.min(far ? room / 3 : top, highest);
   }
 
   /** @param {number} index */

@@ -87,7 +87,8 @@ class Source {
       row.role = 'listitem';
       return row;
     };
-    this.#list.show(lines.length, makeRow, Math.min(line, lines.length) - 1);
+    const last = [...effects.keys()].reduce((a, b) => Math.max(a, b), line);
+    this.#list.show(lines.length, makeRow, Math.min(line, lines.length) - 1, last - 1);
   }
 
   /**

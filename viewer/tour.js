@@ -22,10 +22,19 @@ const NAMED = 3;
 const BLOCK = 256;
 
 /** @param {Step} step */
-const isFolded = (step) => step.internal && step.effects.length === 0;
+const isFolded = (step) => step.internal && !step.effects.some(({ what }) => what === 'output');
 
 /**
- * Leaves out Node's own callbacks, and joins the sleeps between them.
+ * Listeners that are never called would crowd out the rest, and most of them are Node's.
+ * @param {Waiter} waiter
+ */
+function concernsProgram({ args, place, runs }) {
+  if (runs && !isFolded(runs)) return true;
+  return !args.internal && !(place === 'parked' && args.event);
+}
+
+/**
+ * Leaves out Node's own callbacks, unless they write, and joins the sleeps between them.
  * @param {Step[]} all
  */
 function fold(all) {
@@ -56,9 +65,7 @@ class Tour {
   constructor(track, internals) {
     this.track = track;
     this.steps = internals ? track.steps : fold(track.steps);
-    this.#waiters = track.waiters.filter(
-      ({ args, runs }) => internals || !args.internal || (runs && !isFolded(runs)),
-    );
+    this.#waiters = internals ? track.waiters : track.waiters.filter(concernsProgram);
     for (const [index, { until }] of this.#waiters.entries()) {
       const block = Math.floor(index / BLOCK);
       this.#emptyBy[block] = Math.max(this.#emptyBy[block] ?? 0, until);

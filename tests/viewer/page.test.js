@@ -118,8 +118,10 @@ describe('the page', { skip: sanitizer !== '' && 'the plain build tests it' }, (
     assert.equal(await page.isVisible('#source'), false);
     for (const width of [340, 700, 1000, 1260, 1920]) {
       await page.setViewportSize({ width, height: 720 });
-      const spills = await page.$$eval('html, #story, #loop, #queues .place', (boxes) =>
-        boxes.filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.id),
+      const spills = await page.$$eval('body, #story, #loop, #queues .place', (boxes) =>
+        boxes
+          .filter((box) => box.scrollWidth > box.clientWidth || box.scrollHeight > box.clientHeight)
+          .map((box) => box.id || box.tagName),
       );
       assert.deepEqual(spills, [], `at ${width} pixels`);
     }
@@ -152,6 +154,15 @@ describe('the page', { skip: sanitizer !== '' && 'the plain build tests it' }, (
     await page.selectOption('#track', { index: 1 });
     await pick(page, 'inWorker');
     assert.equal((await shown(page)).running, 'check');
+  });
+
+  test("explains why an ES module's promises go before its ticks", async (t) => {
+    const text = 'process.nextTick(function a() {}); Promise.resolve().then(function b() {});';
+    const page = await open(t, browser, tracePage([process.execPath, 'm.mjs'], { 'm.mjs': text }));
+    await pick(page, 'main code');
+    assert.match((await shown(page)).sentence, /runs as a microtask/);
+    await nextCallback(page);
+    assert.match((await shown(page)).sentence, /ahead of 1 tick/);
   });
 
   test('says in which callback a program ended', async (t) => {
