@@ -33,7 +33,8 @@ const NEWS = new Map([
 ]);
 
 /** @param {Step} step */
-function nameOf({ label, args, site }) {
+function nameOf({ label, args, site, internal }) {
+  if (internal) return "a callback of Node's own";
   if (label === 'main code') return 'the main code';
   return label === args.kind && site ? `the ${label} callback of line ${site.line}` : `“${label}”`;
 }
