@@ -127,7 +127,7 @@ static int bind_name(rondo_handle *listener, const unix_name *name) {
 int rondo_unix_listen(rondo_loop *loop, rondo_handle **listener, const char *name, unsigned flags,
                       rondo_connection_fn fn, void *context) {
   unix_name parsed;
-  rondo_handle *made;
+  rondo_handle *made = NULL;
   int error = fn ? check_arguments(loop, listener, flags) : -EINVAL;
   if (!error) error = parse_name(&parsed, name);
   if (!error) error = open_socket(loop, &made, 0);
@@ -140,7 +140,7 @@ int rondo_unix_listen(rondo_loop *loop, rondo_handle **listener, const char *nam
 int rondo_unix_connect(rondo_loop *loop, rondo_handle **stream, const char *name, unsigned flags,
                        rondo_status_fn done, void *context) {
   unix_name parsed;
-  rondo_handle *made;
+  rondo_handle *made = NULL;
   int error = check_arguments(loop, stream, flags);
   if (!error) error = parse_name(&parsed, name);
   if (!error) error = open_socket(loop, &made, flags | BOTH_WAYS);
