@@ -56,7 +56,7 @@ static void put_all(watch_service *watches, list *all) {
 static int make_room(watch_service *watches) {
   if (watches->started < watches->bucket_count) return 0;
   size_t count = watches->bucket_count ? watches->bucket_count * 2 : FIRST_BUCKETS;
-  list all, *buckets = malloc(count * sizeof *buckets);
+  list all, *buckets = calloc(count, sizeof *buckets);
   if (!buckets) return -ENOMEM;
   for (size_t i = 0; i < count; i++) list_init(&buckets[i]);
   take_all(watches, &all);
