@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "duration.h"
 #include "message.h"
 
 void usage_error(const subcommand *self, const char *format, ...) {
@@ -29,4 +30,11 @@ int next_option(const subcommand *self, int argc, char **argv, const char *lette
     exit(0);
   }
   return option;
+}
+
+rondo_time duration_option(const subcommand *self, const char *flag, const char *text) {
+  rondo_time duration = 0;
+  const char *problem = duration_parse(text, &duration);
+  if (problem) usage_error(self, "%s: '%.100s' %s", flag, text, problem);
+  return duration;
 }

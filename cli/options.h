@@ -3,6 +3,7 @@
 #define CLI_OPTIONS_H
 
 #include <getopt.h>
+#include <rondo/types.h>
 
 #include "subcommand.h"
 
@@ -15,6 +16,9 @@
  */
 int next_option(const subcommand *self, int argc, char **argv, const char *letters,
                 const struct option *options);
+
+/* The value of `flag`, such as "--max-delay", as a duration. It reports a wrong one, and exits. */
+rondo_time duration_option(const subcommand *self, const char *flag, const char *text);
 
 /* Prints the message and the subcommand's usage, and exits with EXIT_USAGE. */
 _Noreturn void usage_error(const subcommand *self, const char *format, ...)
