@@ -1,0 +1,14 @@
+// The lookup is awaited where its result is needed.
+const assert = require('node:assert');
+const dns = require('node:dns/promises');
+const fs = require('node:fs/promises');
+require('./scratch')({ 'settings.json': '{"port": 5432, "warmUp": 5}' });
+
+const database = dns.lookup('localhost', 4);
+
+async function main() {
+  const { port, warmUp } = JSON.parse(await fs.readFile('settings.json', 'utf8'));
+  await new Promise((resolve) => setTimeout(resolve, warmUp));
+  assert.strictEqual(`${(await database).address}:${port}`, '127.0.0.1:5432');
+}
+main();

@@ -1,0 +1,25 @@
+// Each request waits for the reply of its own worker.
+const assert = require('node:assert');
+const { once } = require('node:events');
+const { Worker, isMainThread, parentPort } = require('node:worker_threads');
+
+const fibonacci = (n) => (n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2));
+
+async function main() {
+  const workers = [new Worker(__filename), new Worker(__filename)];
+  await Promise.all(workers.map((worker) => once(worker, 'message')));
+  const ask = (worker, n) =>
+    new Promise((resolve) => {
+      worker.once('message', resolve);
+      worker.postMessage(n);
+    });
+  assert.deepStrictEqual(await Promise.all([ask(workers[0], 5), ask(workers[1], 28)]), [5, 317811]);
+  for (const worker of workers) worker.terminate();
+}
+
+if (isMainThread) {
+  main();
+} else {
+  parentPort.on('message', (n) => parentPort.postMessage(fibonacci(n)));
+  parentPort.postMessage('ready');
+}
