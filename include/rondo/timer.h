@@ -1,9 +1,9 @@
 /* Timers and immediates. Starting, restarting and cancelling take constant time.
  *
  * A timer runs in the timers phase, never before its deadline. Deadlines are rounded up to
- * RONDO_TIMER_GRAIN, and timers that are then due together run in the order they were started. One
- * that is started during the timers phase waits for the next turn. A delay of more than 833 days
- * never ends. */
+ * RONDO_TIMER_GRAIN, and one that comes from a delay may be one grain later. Timers that are then
+ * due together run in the order they were started. One that is started during the timers phase
+ * waits for the next turn. A delay of more than 833 days never ends. */
 #ifndef RONDO_TIMER_H
 #define RONDO_TIMER_H
 

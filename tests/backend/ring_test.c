@@ -2,6 +2,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <linux/filter.h>
+#include <linux/io_uring.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -96,6 +97,7 @@ static void epoll_takes_over_under_a_filter_that_refuses_or_kills(void **state) 
       {SYS_io_uring_setup, SECCOMP_RET_ERRNO | EPERM, -EPERM},
       {SYS_io_uring_setup, SECCOMP_RET_ERRNO | EINVAL,
        -ENOSYS}, /* as a kernel before 6.1 answers */
+      {SYS_io_uring_setup, SECCOMP_RET_ERRNO | ENOMEM, -ENOMEM},
       {SYS_io_uring_setup, SECCOMP_RET_KILL_PROCESS, -EPERM},
       {SYS_io_uring_setup, SECCOMP_RET_TRAP, -EPERM},
       {SYS_io_uring_enter, SECCOMP_RET_KILL_PROCESS, -EPERM},
@@ -110,7 +112,12 @@ static void run_without_locked_memory(void *unused) {
   assert_ok(setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){0, 0}));
   if (geteuid() == 0) assert_ok(setuid(65534));
   prctl(PR_SET_DUMPABLE, 1);
-  assert_epoll_serves(-ENOMEM);
+  /* Only some kernels count a ring against the limit. */
+  struct io_uring_params params = {0};
+  if (syscall(SYS_io_uring_setup, 1, &params) >= 0)
+    exercise(default_loop());
+  else
+    assert_epoll_serves(-ENOMEM);
 }
 
 static void epoll_takes_over_when_the_ring_gets_no_memory(void **state) {

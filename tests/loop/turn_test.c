@@ -120,7 +120,7 @@ static void poll_waits_only_when_nothing_else_is_due(void **state) {
   assert_true(rondo_loop_timeout(loop) == RONDO_NEVER);
   rondo_set_ref(loop, rondo_set_timeout(loop, 3600000, log_text, ""), false);
   assert_in_range(rondo_loop_timeout(loop), 3500 * RONDO_SECOND,
-                  3600 * RONDO_SECOND + RONDO_TIMER_GRAIN);
+                  3600 * RONDO_SECOND + 2 * RONDO_TIMER_GRAIN);
 
   rondo_id immediate = rondo_set_immediate(loop, log_text, "");
   assert_int_equal(rondo_loop_timeout(loop), 0);

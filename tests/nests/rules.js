@@ -12,7 +12,7 @@ const MILLISECOND = 1000;
 const NODE = { early: 2 * MILLISECOND, late: 2 * MILLISECOND, exact: false };
 // Before libuv 1.48, Node may go through its timers again without leaving their phase.
 const OLD_NODE = { ...NODE, repeatsTimers: true };
-const RONDO = { early: 1, late: 20, exact: true };
+const RONDO = { early: 1, late: 33, exact: true };
 
 class Violation extends Error {}
 
