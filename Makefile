@@ -36,7 +36,7 @@ test:
 
 bench:
 	$(INSTALL_PACKAGES) test
-	@bench/install-peers $(BUILD)
+	@BUILD=$(BUILD) bench/install-peers
 	$(CONFIGURE) -DRONDO_TESTS=ON
 	$(COMPILE) --target bench
 	RONDO_BUILD_DIR=$(BUILD) node bench/run.js $(ARGS)
