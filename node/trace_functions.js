@@ -4,9 +4,11 @@
 
 const EventEmitter = require('node:events');
 const { Follower, intercept } = require('./trace_follow.js');
+const { Listener } = require('./trace_listener.js');
 const { makeNote } = require('./trace_note.js');
-const { nameOf, ownCodeOf } = require('./trace_owner.js');
+const { nameOf, ownCodeOf, standIn } = require('./trace_owner.js');
 const recorder = require('./trace_recorder.js');
+const waiting = require('./trace_waiting.js');
 
 const { Queue } = recorder;
 
@@ -14,13 +16,18 @@ const { Queue } = recorder;
 const AFTER_MAIN = new Set(['unhandledRejection', 'rejectionHandled', 'beforeExit']);
 
 class ListenerFollower extends Follower {
-  /** @param {string} event */
-  constructor(event) {
+  /**
+   * @param {string} event
+   * @param {Listener} listener
+   */
+  constructor(event, listener) {
     super();
     this.event = event;
+    this.listener = listener;
   }
 
   entered() {
+    this.listener.called = true;
     if (!recorder.state.inCallback && AFTER_MAIN.has(this.event)) recorder.end();
     super.entered();
   }
@@ -41,31 +48,33 @@ const followed = makeNote();
 /**
  * @param {any[]} args Of `on` or `once`.
  * @param {Function} above
+ * @param {any} emitter
  * @param {boolean} repeats
  */
-function followListener(args, above, repeats) {
+function followListener(args, above, emitter, repeats) {
   const [type, fn] = args;
   const code = ownCodeOf(fn, above);
-  if (!code || 'listener' in fn) return undefined;
+  if (!code || 'listener' in fn || Object(emitter) !== emitter) return undefined;
   const event = typeof type === 'symbol' || typeof type === 'string' ? String(type) : '';
-  const follower = new ListenerFollower(event);
+  const follower = new ListenerFollower(event, new Listener(emitter, type, fn));
   const place = code.site(above);
   follower.id = recorder.schedule({ kind: 'event', queue: Queue.NONE, name: nameOf(fn), event, place, repeats });
+  waiting.watch(follower.listener, follower.id);
   return (args[1] = new Proxy(fn, follower));
 }
 
 /** @type {Parameters<typeof intercept>[2]} */
-function prepareOnce(args, above) {
+function prepareOnce(args, above, emitter) {
   const fn = args[1];
-  const proxy = followListener(args, above, false);
+  const proxy = followListener(args, above, emitter, false);
   if (proxy) followed.set(proxy, fn);
 }
 
 /** @type {Parameters<typeof intercept>[2]} */
-function prepareOn(args, above) {
+function prepareOn(args, above, emitter) {
   // The wrapper that `once` has made must stand for the program's function, not for our proxy.
   const inner = args[1]?.listener;
-  if (typeof inner !== 'function') followListener(args, above, true);
+  if (typeof inner !== 'function') followListener(args, above, emitter, true);
   else if (followed.get(inner)) args[1].listener = followed.get(inner);
 }
 
@@ -82,8 +91,9 @@ function followListeners() {
  * @param {Record<string, any>} module
  * @param {string} kind
  * @param {string[]} keys
+ * @param {number} [queue] Where the callback waits.
  */
-function followCallbacks(module, kind, keys) {
+function followCallbacks(module, kind, keys, queue = Queue.POLL) {
   for (const key of keys) {
     intercept(module, key, (args, above) => {
       const fn = args.at(-1);
@@ -91,10 +101,60 @@ function followCallbacks(module, kind, keys) {
       if (!code) return;
       const follower = new Follower();
       const place = code.site(above);
-      follower.id = recorder.schedule({ kind, queue: Queue.POLL, name: nameOf(fn), place });
-      args[args.length - 1] = new Proxy(fn, follower);
+      follower.id = recorder.schedule({ kind, queue, name: nameOf(fn), place });
+      args[args.length - 1] = standIn(fn, follower);
     });
   }
+}
+
+/** Stands for one function in any number of a stream's writes, which end in their order. */
+class WriteFollower extends Follower {
+  /** @type {number[]} */
+  ids = [];
+
+  /** @param {Function} fn */
+  constructor(fn) {
+    super();
+    this.fn = fn;
+    this.proxy = standIn(fn, this);
+  }
+
+  get apply() {
+    const id = this.ids.shift() ?? 0;
+    if (!recorder.state.own) this.id = id;
+    else if (id) recorder.cancel(id);
+    return super.apply;
+  }
+}
+
+/** @type {ReturnType<typeof makeNote<WriteFollower>>} */
+const lastWrite = makeNote();
+
+/**
+ * A stream ends the writes that share a callback in one tick, so they must share its proxy too.
+ * @type {Parameters<typeof intercept>[2]}
+ */
+function prepareWrite(args, above, stream) {
+  const index = args.findLastIndex((arg) => arg !== undefined);
+  const fn = args[index];
+  const code = ownCodeOf(fn, above);
+  if (!code || Object(stream) !== stream) return;
+  let follower = lastWrite.get(stream);
+  if (!follower || follower.fn !== fn) lastWrite.set(stream, (follower = new WriteFollower(fn)));
+  const place = code.site(above);
+  follower.ids.push(recorder.schedule({ kind: 'write', queue: Queue.NONE, name: nameOf(fn), place }));
+  args[index] = follower.proxy;
+}
+
+function followStreams() {
+  const stream = require('node:stream');
+  for (const key of /** @type {const} */ (['write', 'end'])) {
+    intercept(stream.Writable.prototype, key, prepareWrite);
+    Reflect.set(stream.Duplex.prototype, key, stream.Writable.prototype[key]);
+    intercept(require('node:http').OutgoingMessage.prototype, key, prepareWrite);
+  }
+  followCallbacks(stream, 'stream', ['pipeline', 'finished'], Queue.NONE);
+  followCallbacks(require('node:dgram').Socket.prototype, 'udp', ['bind', 'send'], Queue.NONE);
 }
 
 /**
@@ -109,6 +169,7 @@ function start() {
   const [fs, dns, zlib] = [require('node:fs'), require('node:dns'), require('node:zlib')];
   const [crypto, children] = [require('node:crypto'), require('node:child_process')];
   followListeners();
+  followStreams();
   followCallbacks(fs, 'file', twinned(fs));
   followCallbacks(dns, 'lookup', ['lookup', 'lookupService']);
   followCallbacks(zlib, 'work', twinned(zlib));

@@ -85,11 +85,16 @@ function isWrittenAt(text, call) {
   return /^\w+\(([^()]*,)?\s*$/.test(source.slice(call.position, at)) && !/^(async )?function \w/.test(text);
 }
 
-/** @param {string} text */
-function isInNode(text) {
-  return internals.moduleLoadList.some((entry) =>
-    String(nodeSources[entry.replace('NativeModule ', '')] ?? '').includes(text),
-  );
+/**
+ * @param {string} text
+ * @param {Function} above
+ */
+function isInNode(text, above) {
+  /** @param {string} module */
+  const holdsIt = (module) => String(nodeSources[module] ?? '').includes(text);
+  if (internals.moduleLoadList.some((entry) => holdsIt(entry.replace('NativeModule ', '')))) return true;
+  // A module is listed only once it has finished loading.
+  return stack.nodeModules(above).some(holdsIt);
 }
 
 /** @param {Function} fn */
@@ -122,12 +127,16 @@ function codeOf(fn, above) {
     if (text && !code.own) byFunction.set(fn, code);
     return code;
   }
-  const fromProgram = stack.caller(above) !== undefined;
-  if (text && text.length < SHORTEST_TELLING_TEXT && !common.has(text) && isInNode(text))
+  // `events.once` lies between the program and `on`, and adds listeners of its own.
+  const isOfEvents = text.length >= SHORTEST_TELLING_TEXT && nodeSources.events.includes(text);
+  const fromProgram = !isOfEvents && stack.caller(above) !== undefined;
+  if (text && text.length < SHORTEST_TELLING_TEXT && !common.has(text) && isInNode(text, above))
     common.add(text);
   if (common.has(key)) return new Code(text, fromProgram, nameOf(fn));
   if (byText.size === MAX_KNOWN) byText.clear();
-  byText.set(key, (code = new Code(text, fromProgram || !isInNode(key), nameOf(fn))));
+  // A method whose key is a symbol has the symbol's description, in brackets, for a name.
+  const written = text || key.replace(/^\[(.*)\]$/, '$1');
+  byText.set(key, (code = new Code(text, fromProgram || !isInNode(written, above), nameOf(fn))));
   return code;
 }
 
@@ -141,4 +150,17 @@ function ownCodeOf(fn, above) {
   return code?.own ? code : undefined;
 }
 
-module.exports = { codeOf, nameOf, ownCodeOf };
+const STAND_IN = new Code('', false, '');
+
+/**
+ * A proxy for the program's function. It tells of its own call, however Node hands it on.
+ * @param {Function} fn
+ * @param {ProxyHandler<Function>} follower
+ */
+function standIn(fn, follower) {
+  const proxy = new Proxy(fn, follower);
+  byFunction.set(proxy, STAND_IN);
+  return proxy;
+}
+
+module.exports = { codeOf, nameOf, ownCodeOf, standIn };

@@ -114,10 +114,19 @@ function entry() {
   return isMain ? { name: 'main', kind: 'main' } : { name: frames[index].getFunctionName() ?? '' };
 }
 
+/**
+ * Those of Node's modules whose code is on the stack.
+ * @param {Function} above
+ */
+function nodeModules(above) {
+  const files = capture(FAR, above).map((frame) => frame.getFileName() ?? '');
+  return files.filter((file) => file.startsWith('node:')).map((file) => file.slice('node:'.length));
+}
+
 /** @param {string} file As V8 names it. */
 function pathOf(file) {
   if (!file.startsWith('file:///') || /%2f/i.test(file)) return file;
   return fileURLToPath(file);
 }
 
-module.exports = { caller, capture, entry, pathOf, site };
+module.exports = { caller, capture, entry, nodeModules, pathOf, site };

@@ -1,16 +1,18 @@
 'use strict';
-// Notices timers that were cleared and handles that were closed. async_hooks would tell, but late,
-// and by putting work of its own into the loop.
+// Notices timers that were cleared, handles that were closed and listeners that are done with.
+// async_hooks would tell of some, but late, and by putting work of its own into the loop.
 
 const recorder = require('./trace_recorder.js');
 
-/** @typedef {{_destroyed?: boolean, hasRef?: () => boolean}} Resource */
+/** @typedef {{_destroyed?: boolean, hasRef?: () => boolean, fd?: number}} Resource */
 
 /** @type {Map<Resource, number>} */
 const waiting = new Map();
 
 // How many may be looked at. It keeps the cost for each callback constant.
 let credit = 0;
+// The first callbacks, which are those that a reader steps through, may look at more.
+let thorough = 5000;
 
 /**
  * @param {Resource} resource
@@ -26,19 +28,32 @@ function forget(resource) {
   waiting.delete(resource);
 }
 
+/** @type {WeakSet<Resource>} */
+const opened = new WeakSet();
+
+/**
+ * A handle loses its descriptor when it begins to close, and its reference only afterwards.
+ * @param {Resource} handle
+ */
+function isClosed(handle) {
+  if ((handle.fd ?? -1) < 0) return opened.has(handle) || !handle.hasRef?.();
+  opened.add(handle);
+  return false;
+}
+
 /**
  * @param {number} id
  * @param {Resource} resource
  */
 function check(id, resource) {
-  if (!(resource._destroyed ?? !resource.hasRef?.())) return;
+  if (!(resource._destroyed ?? isClosed(resource))) return;
   waiting.delete(resource);
   recorder.cancel(id);
 }
 
 /** Ends the running callback, after saying what it has cancelled. */
 function endCallback() {
-  credit += recorder.state.own || !recorder.state.inCallback ? 64 : 1;
+  credit += thorough-- > 0 ? 64 : 1;
   if (credit >= waiting.size) {
     credit = 0;
     waiting.forEach(check);

@@ -114,3 +114,42 @@ test('the program sees the same emitters, promises and stacks as without a trace
   const { status, stdout, stderr } = traceScript(source);
   assert.deepEqual({ status, signal: null, stdout, stderr }, run(node, [scratch('app.js')]));
 });
+
+const ROUND_TRIP = `const { once } = require('events');
+  const server = require('http').createServer(function handle(request, response) {
+    response.write('a', function written() { response.end(function sent() {}); });
+  });
+  server.listen(0, '127.0.0.1', async function listening() {
+    const request = require('http').get({ host: '127.0.0.1', port: server.address().port, agent: false });
+    const [response] = await once(request, 'response');
+    response.on('data', function onData() {}).on('close', function onClose() { server.close(); });
+  });
+  require('https');
+  const udp = require('dgram').createSocket('udp4', function onMessage() { udp.close(); });
+  udp.bind(0, '127.0.0.1', function bound() {
+    udp.send('a', udp.address().port, '127.0.0.1', function udpSent() {});
+  });
+  process.on('SIGHUP', function removed() {}).removeAllListeners('SIGHUP');`;
+
+test("the callbacks of sockets have their lines, and none of Node's passes for the program's", () => {
+  const { callbacks, schedules, flat } = traceScript(ROUND_TRIP);
+  const named = (list) => [...new Set(list.map(({ name, at }) => `${name} ${at?.split(':')[1]}`))];
+  assert.deepEqual(named(callbacks.slice(1)).sort(), [
+    ...['bound 12', 'handle 2', 'listening 5', 'listening 7', 'onClose 8', 'onData 8'],
+    ...['onMessage 11', 'sent 3', 'udpSent 13', 'written 3'],
+  ]);
+
+  const cancelled = new Set(flat('cancel').map(({ schedule }) => schedule));
+  const ran = new Set(flat('callback').map(({ schedule }) => schedule));
+  const waits = ({ id, internal, repeats }) => !internal && !cancelled.has(id) && (repeats || !ran.has(id));
+  assert.deepEqual(named(schedules.filter(waits)), [], 'nothing waits once all is closed');
+});
+
+test('writes that share a callback still end in one tick', () => {
+  const source = `const sink = new (require('stream').Writable)({ write: (chunk, _, done) => done() });
+    const written = () => console.log('written');
+    sink.write('a', written);
+    process.nextTick(() => console.log('tick'));
+    sink.write('b', written);`;
+  assert.equal(traceScript(source).stdout, run(node, [scratch('app.js')]).stdout);
+});

@@ -1,0 +1,49 @@
+'use strict';
+// Tells when a listener will not be called again: it was removed, or its emitter has closed.
+
+const { listeners } = require('node:events').prototype;
+const dgram = require('node:dgram');
+
+/** @param {dgram.Socket} socket */
+function isClosedUdp(socket) {
+  const key = Object.getOwnPropertySymbols(socket).find((it) => it.description === 'state symbol');
+  return key !== undefined && Reflect.get(socket, key).handle === null;
+}
+
+/**
+ * Only a listener of ours could learn this from the public API, and the program would see that.
+ * @param {any} emitter
+ * @returns {boolean}
+ */
+function isClosed(emitter) {
+  const stream = emitter._readableState ?? emitter._writableState;
+  if (stream) return stream.closeEmitted;
+  if (emitter._connectionKey) return !emitter._handle && emitter._connections === 0;
+  if (emitter._closesNeeded) return emitter._closesGot === emitter._closesNeeded;
+  return emitter instanceof dgram.Socket ? isClosedUdp(emitter) : emitter._closed === true;
+}
+
+/** It keeps neither the emitter nor the function alive. */
+class Listener {
+  called = false;
+
+  /**
+   * @param {object} emitter
+   * @param {string | symbol} type
+   * @param {Function} fn
+   */
+  constructor(emitter, type, fn) {
+    this.emitter = new WeakRef(emitter);
+    this.type = type;
+    this.fn = new WeakRef(fn);
+  }
+
+  /** Named as it is on a timer. */
+  get _destroyed() {
+    const [emitter, fn] = [this.emitter.deref(), this.fn.deref()];
+    if (!emitter || !fn || !listeners.call(emitter, this.type).includes(fn)) return true;
+    return isClosed(emitter) && (this.called || this.type !== 'close');
+  }
+}
+
+module.exports = { Listener };
