@@ -132,7 +132,11 @@ function codeOf(fn, above) {
   const fromProgram = !isOfEvents && stack.caller(above) !== undefined;
   if (text && text.length < SHORTEST_TELLING_TEXT && !common.has(text) && isInNode(text, above))
     common.add(text);
-  if (common.has(key)) return new Code(text, fromProgram, nameOf(fn));
+  if (common.has(key)) {
+    code = new Code(text, fromProgram, nameOf(fn));
+    if (text && !fromProgram) byFunction.set(fn, code);
+    return code;
+  }
   if (byText.size === MAX_KNOWN) byText.clear();
   // A method whose key is a symbol has the symbol's description, in brackets, for a name.
   const written = text || key.replace(/^\[(.*)\]$/, '$1');
