@@ -2,21 +2,17 @@
 #include "io/job.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "base/monotonic.h"
 #include "io/lane.h"
 #include "loop/dispatch.h"
 
 enum {
   THREADS_PER_LANE = 4,
   MAX_SHARED_THREADS = 1024,
-  /* Beyond this many in a turn, the pool takes the rest. It gets them in batches, need not find out
-   * whether each could block, and leaves the loop's CPU to the loop. */
-  MAX_INLINE_RESULTS = 8,
-  /* A system call that does nothing takes a tenth of this, unless the kernel has to guard against
-   * speculation or is emulated. */
-  DEAR_SYSTEM_CALL_NS = 600,
+  /* With more file operations than this in flight, the pool takes them all. It gets them in
+   * batches, need not find out whether each could block, and leaves the loop's CPU to the loop. To
+   * share them would be the worst of both, as the pool would be woken for each. */
+  MAX_INLINE_IN_FLIGHT = 16,
 };
 
 enum { CPU, FILES, LOOKUPS, POOL_LANES };
@@ -94,25 +90,13 @@ int job_start(rondo_loop *loop, rondo_job *job, job_lane lane, rondo_kind kind, 
   return 0;
 }
 
-static bool system_calls_are_dear(void) {
-  static _Atomic uint64_t quickest;
-  for (int tries = quickest ? 0 : 4; tries; tries--) {
-    uint64_t start = monotonic_now();
-    getppid();
-    uint64_t taken = monotonic_now() - start;
-    if (!quickest || taken < quickest) quickest = taken;
-  }
-  return quickest > DEAR_SYSTEM_CALL_NS;
-}
-
 /* A job that ran at once would overtake those in the pool that it must, or usually would, follow.
  */
 bool job_may_run_inline(rondo_loop *loop) {
   const size_t *owed = loop->results.owed;
   if (loop->flags & RONDO_LOOP_NO_INLINE_FILES) return false;
-  if (owed[LANE_FILE_WRITE] || owed[LANE_INLINE] >= MAX_INLINE_RESULTS) return false;
-  /* Inline takes more than twice the system calls. Where those are dear, a busy pool is cheaper. */
-  if (owed[LANE_FILE_READ] >= MAX_INLINE_RESULTS && system_calls_are_dear()) return false;
+  if (owed[LANE_FILE_WRITE] || owed[LANE_INLINE] + owed[LANE_FILE_READ] >= MAX_INLINE_IN_FLIGHT)
+    return false;
   bool pool_idle = !owed[LANE_CPU] && !owed[LANE_FILE_READ] && !owed[LANE_LOOKUP];
   return pool_idle || !pool.shared;
 }

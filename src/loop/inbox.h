@@ -20,6 +20,7 @@ typedef struct inbox {
   int fd;               /* an eventfd that the back end watches */
   atomic_stack results; /* see loop/result.h */
   atomic_uint visitors; /* threads that are posting; the loop outlives them */
+  atomic_int pool_cpu;  /* where the last result came from */
 } inbox;
 
 int inbox_open(inbox *inbox);

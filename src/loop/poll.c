@@ -1,5 +1,7 @@
 #include "loop/poll.h"
 
+#include <sched.h>
+
 #include "loop/clock.h"
 #include "loop/dispatch.h"
 #include "loop/wakeup.h"
@@ -44,12 +46,16 @@ static bool look(rondo_loop *loop, rondo_time timeout) {
 
 static bool glance(void *loop) { return has_news(loop) || look(loop, 0); }
 
-enum { DOZE_JOBS = 16, DOZE_NS = 20000 };
+/* The kernel adds 50 µs of slack to a doze. Fewer jobs would not keep the pool busy for so long. */
+enum { DOZE_JOBS = 48, DOZE_NS = 1000 };
 
 /* While many quick file jobs are under way, to spin for each result or to be woken for it would
- * double their cost. The loop sleeps for a moment instead, deaf to other threads. */
+ * double their cost. The loop sleeps for a moment instead, deaf to other threads. If the pool
+ * is on the loop's own CPU, a yield does the same for less. */
 static bool should_doze(const rondo_loop *loop) {
-  return loop->results.owed[LANE_FILE_READ] >= DOZE_JOBS && waits_are_short(&loop->poller.spinner);
+  return loop->results.owed[LANE_FILE_READ] >= DOZE_JOBS &&
+         waits_are_short(&loop->poller.spinner) &&
+         atomic_load_explicit(&loop->inbox.pool_cpu, memory_order_relaxed) != sched_getcpu();
 }
 
 static bool sleep_once(rondo_loop *loop, rondo_time timeout) {

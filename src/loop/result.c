@@ -1,5 +1,7 @@
 #include "loop/result.h"
 
+#include <sched.h>
+
 #include "loop/dispatch.h"
 
 _Static_assert(sizeof(rondo_job) <= 48, "a job fits in a libuv request");
@@ -25,6 +27,7 @@ rondo_loop *result_push(rondo_job *job) {
 
 void result_announce(rondo_loop *loop) {
   if (!loop) return;
+  atomic_store_explicit(&loop->inbox.pool_cpu, sched_getcpu(), memory_order_relaxed);
   inbox_post(&loop->inbox, INBOX_RESULTS);
   atomic_fetch_sub_explicit(&loop->inbox.visitors, 1, memory_order_release);
 }
