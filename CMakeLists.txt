@@ -3,6 +3,7 @@ project(rondo VERSION 0.1.0 DESCRIPTION "Node.js's event loop as a C library" LA
 
 option(RONDO_TOOLS "Build the command and the libuv layer" ${PROJECT_IS_TOP_LEVEL})
 option(RONDO_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(RONDO_INSTALL "Install the libraries and their headers" ${PROJECT_IS_TOP_LEVEL})
 option(RONDO_WERROR "Make warnings errors" ${PROJECT_IS_TOP_LEVEL})
 option(RONDO_LTO "Optimise across files, except in debug and sanitizer builds" ON)
 set(RONDO_SANITIZE "" CACHE STRING "address (which includes undefined) or thread")
@@ -10,6 +11,9 @@ set(RONDO_SANITIZE "" CACHE STRING "address (which includes undefined) or thread
 include(GNUInstallDirs)
 include(cmake/Flags.cmake)
 include(cmake/Library.cmake)
+if(RONDO_INSTALL)
+  include(cmake/InstallLibrary.cmake)
+endif()
 
 # Adds each of the directories that has a build file.
 function(rondo_add_parts)
@@ -22,9 +26,13 @@ function(rondo_add_parts)
 endfunction()
 
 if(RONDO_TOOLS)
+  set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME command)
   include(cmake/Layer.cmake)
   include(cmake/Command.cmake)
   rondo_add_parts(node tap viewer examples)
+  if(NOT RONDO_SANITIZE)
+    add_subdirectory(packaging)
+  endif()
   if(RONDO_TESTS)
     enable_testing()
     rondo_add_parts(bench tests)

@@ -12,7 +12,7 @@ COMPILE = @cmake --build $(BUILD) -j $(JOBS)
 
 SOURCES = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 
-.PHONY: all run test bench lint format clean
+.PHONY: all run test test-packages package abi-baseline bench lint format clean
 .NOTPARALLEL:
 
 all:
@@ -28,11 +28,24 @@ run:
 	$(BUILD)/rondo trace -- node examples/phases.js
 
 test:
-	$(INSTALL_PACKAGES) test browser
+	$(INSTALL_PACKAGES) test browser cpack package-tests
 	@$(MAKE) --no-print-directory --silent node_modules
 	$(CONFIGURE) -DRONDO_TESTS=ON
 	$(COMPILE)
 	ctest --test-dir $(BUILD) -j $(JOBS) -R '$(TESTS)' --output-on-failure --no-tests=error
+
+test-packages:
+	$(INSTALL_PACKAGES) test cpack package-tests
+	@$(MAKE) --no-print-directory all
+	RONDO_BUILD_DIR=$(BUILD) node --test tests/packages/*.test.js tests/packages/*.slow.js
+
+package: all
+	$(INSTALL_PACKAGES) cpack
+	cd $(BUILD) && cpack
+
+abi-baseline: all
+	$(INSTALL_PACKAGES) test cpack package-tests
+	node tests/packages/abi/renew.js $(BUILD)/librondo.so
 
 bench:
 	$(INSTALL_PACKAGES) test

@@ -6,7 +6,8 @@ find_library(URING_LIBRARY uring REQUIRED)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 add_library(rondo_objects OBJECT ${library_sources})
 target_include_directories(rondo_objects PUBLIC include PRIVATE src)
-target_compile_options(rondo_objects PRIVATE ${lto_flags})
+# The join below needs machine code, whatever a distribution's or a parent project's flags say.
+target_compile_options(rondo_objects PRIVATE -fno-lto ${lto_flags})
 target_link_libraries(rondo_objects PUBLIC ${URING_LIBRARY} Threads::Threads)
 
 # The objects are joined into one, in which only rondo_* stays global. A static library of the
@@ -30,7 +31,8 @@ foreach(library rondo_static rondo_shared)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME rondo LINKER_LANGUAGE C)
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_link_libraries(${library} PRIVATE ${URING_LIBRARY} Threads::Threads)
+  target_link_libraries(${library} PRIVATE $<BUILD_INTERFACE:${URING_LIBRARY}>
+                                           $<INSTALL_INTERFACE:uring> Threads::Threads)
 endforeach()
 
 set(version_script ${CMAKE_CURRENT_LIST_DIR}/librondo.map)
@@ -41,6 +43,3 @@ target_link_options(rondo_shared PRIVATE LINKER:--version-script=${version_scrip
 
 add_library(rondo::rondo ALIAS rondo_shared)
 add_library(rondo::static ALIAS rondo_static)
-
-install(TARGETS rondo_static rondo_shared)
-install(DIRECTORY include/ TYPE INCLUDE)

@@ -1,0 +1,51 @@
+# What is installed beside the command, and the packages that CPack makes. docs/install.md describes
+# them.
+
+# The man page and the completions are made from the command's --help.
+file(GLOB help_parts CONFIGURE_DEPENDS help/*)
+function(install_from_help format file directory)
+  add_custom_command(
+    OUTPUT ${file}
+    COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/help/convert $<TARGET_FILE:rondo> ${format} ${file}
+    DEPENDS rondo ${help_parts}
+    VERBATIM)
+  target_sources(rondo-help PRIVATE ${file})
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${file} DESTINATION ${directory})
+endfunction()
+
+add_custom_target(rondo-help ALL)
+install_from_help(man rondo.1 ${CMAKE_INSTALL_MANDIR}/man1)
+install_from_help(bash rondo ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install_from_help(zsh _rondo ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
+install_from_help(fish rondo.fish ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
+
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/README.md TYPE DOC OPTIONAL)
+# These two are linked into the command, so their notices go with it.
+foreach(library jansson uring)
+  install(FILES /usr/share/doc/lib${library}-dev/copyright TYPE DOC RENAME LICENSE.lib${library}
+          OPTIONAL)
+endforeach()
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB TGZ)
+  set(CPACK_SOURCE_GENERATOR "")
+  set(CPACK_VERBATIM_VARIABLES ON)
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_SYSTEM_NAME linux-${CMAKE_SYSTEM_PROCESSOR})
+  set(CPACK_PACKAGE_CONTACT "The rondo project")
+  set(CPACK_PACKAGE_DESCRIPTION
+      "rondo runs Node.js, and other programs that use libuv, on its own event loop,
+and traces, explores and replays the order of their callbacks. This package
+has the command, the C library and its headers.")
+  set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_SOURCE_DIR}/DebianLayout.cmake)
+
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_SOURCE_DIR}/triggers)
+  set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+  # addr2line names a C program's callbacks in a trace, and librondo.a links to liburing.
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS binutils)
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "liburing-dev, nodejs")
+  include(CPack)
+endif()
