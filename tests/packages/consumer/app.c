@@ -1,9 +1,7 @@
 #include <rondo.h>
 #include <stdio.h>
 
-static void say(void *text) {
-  puts(text);
-}
+static void say(void *text) { puts(text); }
 
 static void on_done(void *context, int status) {
   (void)context;
