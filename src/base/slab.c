@@ -6,13 +6,24 @@
 
 /* From this size on a chunk is mapped in huge pages, which spares page faults and TLB misses. */
 enum { HUGE_PAGE = 2 << 20 };
+enum { CACHE_LINE = 64 };
 
 static size_t chunk_bytes(const slab *slab, unsigned chunk) {
   return ((size_t)SLAB_FIRST_CHUNK << chunk) * slab->size;
 }
 
+/* Starts on a cache line, so that an object of that size lies in one. calloc, unlike aligned_alloc
+ * and memset, leaves fresh pages untouched. The pointer before the chunk is the one to free. */
+static char *small_chunk_create(size_t bytes) {
+  char *block = calloc(1, bytes + CACHE_LINE);
+  if (!block) return NULL;
+  char **chunk = (char **)(block + CACHE_LINE - (uintptr_t)block % CACHE_LINE);
+  chunk[-1] = block;
+  return (char *)chunk;
+}
+
 static char *chunk_create(size_t bytes) {
-  if (bytes < HUGE_PAGE) return calloc(1, bytes);
+  if (bytes < HUGE_PAGE) return small_chunk_create(bytes);
   char *chunk = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (chunk == MAP_FAILED) return NULL;
   madvise(chunk, bytes, MADV_HUGEPAGE);
@@ -49,7 +60,7 @@ void slab_destroy(slab *slab) {
   for (unsigned chunk = 0; slab->chunks && chunk < SLAB_CHUNKS && slab->chunks[chunk]; chunk++) {
     size_t bytes = chunk_bytes(slab, chunk);
     if (bytes < HUGE_PAGE)
-      free(slab->chunks[chunk]);
+      free(((char **)slab->chunks[chunk])[-1]);
     else
       munmap(slab->chunks[chunk], bytes);
   }

@@ -17,6 +17,7 @@ rondo_time poll_timeout(rondo_loop *loop) {
   if (has_work_at_hand(loop) || results_waiting(&loop->results)) return 0;
   if (atomic_load_explicit(&loop->stopped, memory_order_relaxed)) return 0;
   if (!loop->referenced && !loop->operations) return 0;
+  timers_catch_up(loop);
   rondo_time deadline = timers_next(&loop->timers);
   if (deadline == RONDO_NEVER) return RONDO_NEVER;
   bool as_libuv = loop->flags & RONDO_LOOP_LIBUV_RULES;

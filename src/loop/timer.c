@@ -20,7 +20,7 @@ void timers_init(timers *timers) {
   list_init(&timers->immediates);
   list_init(&timers->before_exit);
   list_init(&timers->exit);
-  timers->active = timers->referenced_immediates = 0;
+  timers->active = timers->referenced_immediates = timers->restart_count = 0;
   timers->guess = (clock_guess){0};
   timers->records = (slab){.size = sizeof(rondo_timer)};
   wheel_init(&timers->wheel, rondo_clock() / RONDO_TIMER_GRAIN);
@@ -69,6 +69,7 @@ static void set_referenced(rondo_loop *loop, rondo_timer *record, bool reference
 }
 
 static void stop(rondo_loop *loop, rondo_timer *timer) {
+  timers_catch_up(loop);
   wheel_remove(&loop->timers.wheel, &timer->entry);
   record_set_active(loop, timer, false);
 }
@@ -104,6 +105,17 @@ static inline void start(rondo_loop *loop, rondo_timer *timer, rondo_time deadli
     move(loop, timer, notch);
 }
 
+static __attribute__((noinline)) void apply_restarts(rondo_loop *loop) {
+  timers *timers = &loop->timers;
+  for (const restart *next = timers->restarts; timers->restart_count;
+       timers->restart_count--, next++)
+    start(loop, next->timer, next->at + next->timer->delay);
+}
+
+void timers_catch_up(rondo_loop *loop) {
+  if (loop->timers.restart_count) apply_restarts(loop);
+}
+
 /* Node queues an interval again only when its callback returns, and so behind the timers of the
  * same delay that the callback started. */
 static __attribute__((noinline)) void hold_back_beat(rondo_loop *loop, rondo_time delay,
@@ -116,6 +128,7 @@ static __attribute__((noinline)) void hold_back_beat(rondo_loop *loop, rondo_tim
 static inline void start_after(rondo_loop *loop, rondo_timer *timer, rondo_time delay) {
   rondo_time now = delay < RONDO_MILLISECOND ? rondo_clock() : clock_at_most(&loop->timers.guess);
   rondo_time deadline = delay < LONGEST_DELAY ? now + delay : RONDO_NEVER;
+  timers_catch_up(loop);
   start(loop, timer, deadline);
   if (loop->timers.beating) hold_back_beat(loop, delay, deadline);
 }
@@ -141,6 +154,7 @@ static void fire(rondo_loop *loop, rondo_timer *timer) {
 
 void timers_run(rondo_loop *loop) {
   timers *timers = &loop->timers;
+  timers_catch_up(loop);
   if (timers->earliest == RONDO_NEVER) {
     clock_expire(loop);
     return;
@@ -194,6 +208,16 @@ rondo_id rondo_set_interval(rondo_loop *loop, int64_t milliseconds, rondo_fn fn,
   return rondo_set_timer(loop, node_delay(milliseconds), node_delay(milliseconds), fn, context);
 }
 
+static bool may_batch(const rondo_loop *loop, const rondo_timer *timer) {
+  return loop->timers.active > MANY_TIMERS && !loop->timers.pass_limit && !observed(loop) &&
+         timer->active && timer->delay >= RONDO_MILLISECOND && timer->delay < LONGEST_DELAY;
+}
+
+static __attribute__((noinline)) void restart_at_once(rondo_loop *loop, rondo_timer *timer) {
+  origin_replace(loop, &timer->from, RONDO_KIND_TIMER);
+  start_after(loop, timer, timer->delay);
+}
+
 /* A restart mostly waits for memory. The shorter its path, the more of those waits overlap. */
 __attribute__((flatten)) int rondo_restart(rondo_loop *loop, rondo_id id) {
   int error = loop_check(loop);
@@ -201,8 +225,13 @@ __attribute__((flatten)) int rondo_restart(rondo_loop *loop, rondo_id id) {
   rondo_timer *timer = record_find(loop, id);
   if (!timer) return -ENOENT;
   if (timer->kind != RONDO_KIND_TIMER) return -EINVAL;
-  origin_replace(loop, &timer->from, RONDO_KIND_TIMER);
-  start_after(loop, timer, timer->delay);
+  timers *timers = &loop->timers;
+  if (may_batch(loop, timer)) {
+    timers->restarts[timers->restart_count++] = (restart){timer, clock_at_most(&timers->guess)};
+    if (timers->restart_count == RESTART_BATCH) apply_restarts(loop);
+  } else {
+    restart_at_once(loop, timer);
+  }
   return 0;
 }
 
@@ -233,6 +262,7 @@ int rondo_timer_start(rondo_loop *loop, rondo_timer *timer, rondo_time deadline)
   int error = timer_check(loop, timer);
   if (error) return error;
   origin_replace(loop, &timer->from, RONDO_KIND_TIMER);
+  timers_catch_up(loop);
   start(loop, timer, deadline);
   return 0;
 }

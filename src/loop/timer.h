@@ -30,6 +30,14 @@ struct rondo_timer {
   origin from;
 };
 
+/* Restarts by id that have yet to be written to their timers. Some processors let no load pass a
+ * store whose address they are still fetching, so at once they would miss the cache one by one. */
+enum { RESTART_BATCH = 32 };
+typedef struct restart {
+  rondo_timer *timer;
+  rondo_time at;
+} restart;
+
 typedef struct timers {
   rondo_time earliest; /* no timer is due before this */
   uint64_t pass_limit; /* during the timers phase, the last notch that it runs; else 0 */
@@ -39,6 +47,8 @@ typedef struct timers {
   size_t active, referenced_immediates;
   clock_guess guess;
   slab records;
+  size_t restart_count;
+  restart restarts[RESTART_BATCH];
   timer_wheel wheel;
 } timers;
 
@@ -46,6 +56,9 @@ void timers_init(timers *timers);
 void timers_destroy(timers *timers);
 
 void timers_run(rondo_loop *loop);
+
+/* Applies the batch of restarts. Whatever reads or changes the wheel does this first. */
+void timers_catch_up(rondo_loop *loop);
 
 /* When the next timer is due, or RONDO_NEVER. It may be too early; timers_settle then mends that.
  */

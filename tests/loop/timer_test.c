@@ -84,6 +84,26 @@ static void restarts_in_a_crowd_of_timers_keep_their_order(void **state) {
   free(timers);
 }
 
+static void restarts_by_id_in_a_crowd_mix_with_cancels_and_starts(void **state) {
+  loop = *state;
+  static rondo_id ids[CROWD];
+  size_t line = fired = 0;
+  for (size_t i = 0; i < CROWD; i++)
+    ids[i] = rondo_set_timeout(loop, 20, assert_next_in_line, &restarted[i]);
+  for (size_t step = 0; step < CROWD; step++) {
+    size_t i = step * 7 % CROWD;
+    assert_ok(rondo_restart(loop, ids[i]));
+    if (step % 50 < 2) {
+      assert_ok(rondo_cancel(loop, ids[i]));
+      assert_int_equal(rondo_restart(loop, ids[i]), -ENOENT);
+    }
+    if (step % 50 == 1) rondo_set_timeout(loop, 20, assert_next_in_line, &restarted[i]);
+    if (step % 50) restarted[i] = line++;
+  }
+  rondo_run(loop);
+  assert_int_equal(fired, line);
+}
+
 static void beat(void *beats) {
   log_event("beat");
   if (++*(int *)beats == 3) assert_ok(rondo_cancel(loop, id));
@@ -198,6 +218,7 @@ int main(void) {
       loop_test(a_huge_delay_does_not_wrap_around),
       loop_test(timers_due_together_fire_in_the_order_of_their_last_start),
       loop_test(restarts_in_a_crowd_of_timers_keep_their_order),
+      loop_test(restarts_by_id_in_a_crowd_mix_with_cancels_and_starts),
       loop_test(an_interval_repeats_until_it_cancels_itself),
       loop_test(a_due_callback_that_is_cancelled_does_not_run),
       loop_test(a_finished_id_does_not_reach_its_successor),
