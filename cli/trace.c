@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "agent.h"
+#include "guard_flags.h"
 #include "installation.h"
 #include "message.h"
 #include "options.h"
@@ -124,6 +125,7 @@ static int report(void *context, const ending *end) {
   int status =
       end ? recorded_send(request->directory, request->command, end, create_views(request, stderr))
           : 0;
+  why_alive_show(request->directory);
   remove_directory(request->directory);
   return status;
 }
@@ -152,6 +154,7 @@ static int record(request *request) {
   if (!status) status = preload_library(tap);
   if (!status) status = agent_enable("trace");
   if (!status) status = make_directory(request);
+  if (!status) status = why_alive_collect(request->directory);
   return status ? status : supervise(&command, report, request);
 }
 

@@ -18,6 +18,7 @@
 #include <rondo/file.h>
 #include <rondo/file_op.h>
 #include <rondo/file_watch.h>
+#include <rondo/guard.h>
 #include <rondo/handle.h>
 #include <rondo/hook.h>
 #include <rondo/lookup.h>

@@ -3,11 +3,13 @@
 #include <dlfcn.h>
 #include <uv.h>
 
+#include "guards.h"
 #include "trace.h"
 
 /* One table for each feature that has a native part. */
 static const addon_function *const tables[] = {
     trace_functions,
+    guard_functions,
     NULL,
 };
 

@@ -1,9 +1,9 @@
 'use strict';
 // Ticks, timers, immediates and I/O, from async_hooks.
 
-const { AsyncResource, createHook, executionAsyncResource } = require('node:async_hooks');
+const { AsyncResource, executionAsyncResource } = require('node:async_hooks');
 const { isPromise } = require('node:util').types;
-const { promiseHooks } = require('node:v8');
+const { enableQuietHook } = require('./quiet_hook.js');
 const { intercept } = require('./trace_follow.js');
 const { makeNote } = require('./trace_note.js');
 const { codeOf, nameOf } = require('./trace_owner.js');
@@ -175,12 +175,7 @@ function after(asyncId) {
 
 function start() {
   intercept(globalThis, 'queueMicrotask', ([fn]) => void (microtaskFunction = fn));
-  // async_hooks would track promises too, which is slow and leaves marks that console.log shows. It
-  // asks again if the program enables a hook of its own.
-  const createPromiseHook = promiseHooks.createHook;
-  Reflect.set(promiseHooks, 'createHook', () => () => {});
-  const hook = createHook({ init, before, after }).enable();
-  Reflect.set(promiseHooks, 'createHook', createPromiseHook);
+  const hook = enableQuietHook({ init, before, after });
   return () => hook.disable();
 }
 

@@ -114,6 +114,9 @@ typedef struct rondo_metrics {
   uint64_t callbacks[RONDO_PHASE_CLOSE + 1]; /* by phase, without ticks and microtasks */
   uint64_t jobs_inline;                      /* operations that ran on the loop's thread */
   uint64_t jobs_pooled;                      /* operations that went to the pool */
+  uint64_t files_pooled; /* the file operations among those; all that run inline are such */
+  rondo_time time_idle;  /* as rondo_loop_idle_time */
+  rondo_time time_busy;  /* the rest of the time since the loop was made */
 } rondo_metrics;
 
 RONDO_API int rondo_loop_metrics(const rondo_loop *loop, rondo_metrics *metrics);

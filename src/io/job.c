@@ -84,9 +84,13 @@ int job_start(rondo_loop *loop, rondo_job *job, job_lane lane, rondo_kind kind, 
                      .lane = (uint8_t)lane,
                      .kind = (uint8_t)kind};
   int error = lane_submit(lane_for(lane), job);
-  if (error) return error;
+  if (error) {
+    origin_cancel(loop, job->from);
+    return error;
+  }
   accept_job(loop, lane);
   loop->metrics.jobs_pooled++;
+  loop->metrics.files_pooled += kind == RONDO_KIND_FILE;
   return 0;
 }
 

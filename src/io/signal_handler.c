@@ -17,12 +17,14 @@ static _Atomic(signal_mailbox *) mailboxes;
 static atomic_uint handlers_running;
 static atomic_uint counts[NSIG];
 static unsigned counts_at_fork[NSIG];
+static void (*_Atomic tapped)(int signal);
 
 static void catch_signal(int signal) {
   int interrupted_errno = errno;
   unsigned char number = (unsigned char)signal;
   handlers_running++;
   counts[signal]++;
+  if (tapped) tapped(signal);
   for (signal_mailbox *mailbox = mailboxes; mailbox; mailbox = mailbox->next) {
     if (!mailbox->wanted[signal] || write(mailbox->fd, &number, 1) == 1) continue;
     mailbox->missed = true;
@@ -98,6 +100,8 @@ void signal_release(int signal, bool once, bool to_default) {
     install(signal, true, NULL);
   drop_lock();
 }
+
+void signal_tap(void (*tap)(int signal)) { tapped = tap; }
 
 unsigned signal_count(int signal) { return counts[signal]; }
 

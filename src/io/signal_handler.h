@@ -25,6 +25,9 @@ int signal_claim(int signal, bool once);
 /* After the last user, the earlier disposition returns, or the default one if `to_default`. */
 void signal_release(int signal, bool once, bool to_default);
 
+/* Has the handler call `tap`, which must be async-signal-safe, with each signal that it catches. */
+void signal_tap(void (*tap)(int signal));
+
 /* How many times the signal was caught: until now, and until the fork that made this process. */
 unsigned signal_count(int signal);
 unsigned signal_count_at_fork(int signal);

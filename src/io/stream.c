@@ -63,7 +63,10 @@ static void end_step(stream *stream, stream_step **slot, rondo_kind kind, int st
   *slot = NULL;
   operation_end(loop);
   stream_update(stream);
-  if (step.done) DISPATCH(loop, kind, step.from, step.done, step.context, status);
+  if (step.done)
+    DISPATCH(loop, kind, step.from, step.done, step.context, status);
+  else
+    origin_cancel(loop, step.from);
 }
 
 static int socket_error(int fd) {

@@ -138,7 +138,10 @@ static void report(stream *stream, rondo_write_op *ended) {
     slab_give(&commons_of(stream)->writes, ended);
   }
   operation_end(loop);
-  if (op.done) DISPATCH(loop, RONDO_KIND_WRITE, op.from, op.done, context, op.status, op.written);
+  if (op.done)
+    DISPATCH(loop, RONDO_KIND_WRITE, op.from, op.done, context, op.status, op.written);
+  else
+    origin_cancel(loop, op.from);
 }
 
 /* Writes that end during these callbacks are reported in the next pending pass. */

@@ -95,7 +95,10 @@ static void report(rondo_loop *loop, rondo_send_op *op) {
   void *context = ended.is_copy ? ((copied_send *)op)->context : op;
   if (ended.is_copy) free(op);
   operation_end(loop);
-  if (ended.done) DISPATCH(loop, RONDO_KIND_WRITE, ended.from, ended.done, context, ended.status);
+  if (ended.done)
+    DISPATCH(loop, RONDO_KIND_WRITE, ended.from, ended.done, context, ended.status);
+  else
+    origin_cancel(loop, ended.from);
 }
 
 /* Sends that the callbacks start are reported later, so that a chain of them starves nothing. */

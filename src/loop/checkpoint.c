@@ -1,6 +1,7 @@
 #include "loop/checkpoint.h"
 
 #include <rondo/tick.h>
+#include <rondo/timer.h>
 #include <stdlib.h>
 
 #include "loop/dispatch.h"
@@ -35,8 +36,15 @@ static void queue_push(rondo_loop *loop, call_queue *queue, queued_call call) {
   loop->checkpoint.due = true;
 }
 
-static void queue_drain(rondo_loop *loop, call_queue *queue, rondo_kind kind) {
-  while (!queue_empty(queue)) {
+static bool may_run(const call_queue *queue, const queue_limit *limit) {
+  return !queue_empty(queue) && (!limit || limit->left);
+}
+
+/* `limit` may be NULL, and then costs nothing. */
+static inline __attribute__((always_inline)) void queue_drain(rondo_loop *loop, call_queue *queue,
+                                                              rondo_kind kind, queue_limit *limit) {
+  while (may_run(queue, limit)) {
+    if (limit) limit->left--;
     queued_call call = *queue_at(queue, queue->head++);
     if (kind == RONDO_KIND_MICROTASK && call.is_step) {
       queue->reserved++;
@@ -51,13 +59,18 @@ bool checkpoint_has_calls(const checkpoint *checkpoint) {
   return !queue_empty(&checkpoint->ticks) || !queue_empty(&checkpoint->microtasks);
 }
 
-void checkpoint_run(rondo_loop *loop) {
+/* Gives false if the limits have held calls back. */
+static inline __attribute__((always_inline)) bool drain_queues(rondo_loop *loop,
+                                                               queue_limit *of_ticks,
+                                                               queue_limit *of_microtasks) {
   checkpoint *checkpoint = &loop->checkpoint;
   for (;;) {
-    queue_drain(loop, &checkpoint->ticks, RONDO_KIND_TICK);
-    queue_drain(loop, &checkpoint->microtasks, RONDO_KIND_MICROTASK);
+    queue_drain(loop, &checkpoint->ticks, RONDO_KIND_TICK, of_ticks);
+    queue_drain(loop, &checkpoint->microtasks, RONDO_KIND_MICROTASK, of_microtasks);
     if (checkpoint->hook) checkpoint->hook(checkpoint->hook_context);
-    if (checkpoint_has_calls(checkpoint)) continue;
+    if (may_run(&checkpoint->ticks, of_ticks) || may_run(&checkpoint->microtasks, of_microtasks))
+      continue;
+    if (checkpoint_has_calls(checkpoint)) return false;
     void (*when_drained)(rondo_loop *) = checkpoint->when_drained;
     if (!when_drained) break;
     checkpoint->when_drained = NULL;
@@ -65,6 +78,31 @@ void checkpoint_run(rondo_loop *loop) {
   }
   /* Only the engine knows whether its queue is empty. */
   checkpoint->due = checkpoint->hook != NULL;
+  return true;
+}
+
+/* The checkpoint that follows it does the work. */
+static void resume_queues(void *checkpoint) {
+  ((struct checkpoint *)checkpoint)->will_resume = false;
+}
+
+static __attribute__((noinline)) void run_within_limits(rondo_loop *loop) {
+  checkpoint *checkpoint = &loop->checkpoint;
+  if (checkpoint->limited_turn != loop->metrics.turns) {
+    checkpoint->limited_turn = loop->metrics.turns;
+    checkpoint->tick_limit.left = checkpoint->tick_limit.most;
+    checkpoint->microtask_limit.left = checkpoint->microtask_limit.most;
+  }
+  if (!drain_queues(loop, &checkpoint->tick_limit, &checkpoint->microtask_limit) &&
+      !checkpoint->will_resume)
+    checkpoint->will_resume = rondo_set_immediate(loop, resume_queues, checkpoint) > 0;
+}
+
+void checkpoint_run(rondo_loop *loop) {
+  if (__builtin_expect(loop->checkpoint.limited, 0))
+    run_within_limits(loop);
+  else
+    drain_queues(loop, NULL, NULL);
 }
 
 void checkpoint_after_callback(rondo_loop *loop) {
@@ -110,6 +148,20 @@ int rondo_next_tick(rondo_loop *loop, rondo_fn fn, void *context) {
 
 int rondo_queue_microtask(rondo_loop *loop, rondo_fn fn, void *context) {
   return queue_call(loop, RONDO_KIND_MICROTASK, fn, context);
+}
+
+static queue_limit limit_of(uint64_t most) {
+  return most ? (queue_limit){most, most} : (queue_limit){UINT64_MAX, UINT64_MAX};
+}
+
+int rondo_set_queue_limits(rondo_loop *loop, uint64_t max_ticks, uint64_t max_microtasks) {
+  int error = loop_check(loop);
+  if (error) return error;
+  checkpoint *checkpoint = &loop->checkpoint;
+  checkpoint->limited = max_ticks || max_microtasks;
+  checkpoint->tick_limit = limit_of(max_ticks);
+  checkpoint->microtask_limit = limit_of(max_microtasks);
+  return 0;
 }
 
 int rondo_set_checkpoint_hook(rondo_loop *loop, rondo_fn drain, void *context) {

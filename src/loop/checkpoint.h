@@ -20,12 +20,20 @@ typedef struct call_queue {
   size_t reserved; /* places that are promised to later pushes */
 } call_queue;
 
+typedef struct queue_limit {
+  uint64_t most, left; /* for a turn */
+} queue_limit;
+
 typedef struct checkpoint {
   bool due; /* a checkpoint would have something to do */
+  bool limited;
   call_queue ticks, microtasks;
   rondo_fn hook;
   void *hook_context;
   void (*when_drained)(rondo_loop *loop);
+  queue_limit tick_limit, microtask_limit;
+  uint64_t limited_turn; /* the one that the limits have counted */
+  bool will_resume;      /* an immediate is set for the calls that they held back */
 } checkpoint;
 
 /* Whether a tick or a microtask is queued. */

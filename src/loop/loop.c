@@ -33,7 +33,7 @@ static rondo_loop *allocate(unsigned flags) {
   loop->poller.ready = (ready_event *)(loop + 1);
   results_init(&loop->results);
   timers_init(&loop->timers);
-  loop->now = rondo_clock();
+  loop->created = loop->now = rondo_clock();
   return loop;
 }
 
@@ -117,5 +117,11 @@ rondo_backend rondo_loop_backend(const rondo_loop *loop) {
 }
 
 int rondo_loop_metrics(const rondo_loop *loop, rondo_metrics *metrics) {
-  return loop ? options_write(metrics, &loop->metrics, sizeof loop->metrics) : -EINVAL;
+  if (!loop || !metrics) return -EINVAL;
+  rondo_metrics all = loop->metrics;
+  if (metrics->size > offsetof(rondo_metrics, time_idle)) {
+    all.time_idle = rondo_loop_idle_time(loop);
+    all.time_busy = rondo_clock() - loop->created - all.time_idle;
+  }
+  return options_write(metrics, &all, sizeof all);
 }

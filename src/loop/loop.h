@@ -40,6 +40,7 @@ struct rondo_loop {
   slab handle_slabs[RONDO_KIND_FILE_POLL + 1];
   observers observers;
   inbox inbox;
+  rondo_time created;
   timers timers; /* last, since most of it needs no zeroing */
 };
 

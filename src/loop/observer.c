@@ -3,6 +3,7 @@
 #include <rondo/trace.h>
 
 #include "loop/dispatch.h"
+#include "observe/guards.h"
 #include "observe/trace.h"
 
 /* Calls `op` of each observer that has it. The arguments begin with the loop. */
@@ -21,7 +22,10 @@ observer *observer_find(const rondo_loop *loop, const observer_ops *ops) {
   return each;
 }
 
-void observers_start(rondo_loop *loop) { trace_start_if_asked(loop); }
+void observers_start(rondo_loop *loop) {
+  trace_start_if_asked(loop);
+  guards_start_if_asked(loop);
+}
 
 void observers_destroy(rondo_loop *loop) {
   for (observer *each; (each = loop->observers.first);) {

@@ -112,7 +112,10 @@ static bool run_to_end(rondo_loop *loop) {
     if (alive || stopped(loop)) return alive;
     run_exit_hooks(loop, before_exit_hooks_run);
   } while (rondo_loop_alive(loop));
+  bool limited = loop->checkpoint.limited;
+  loop->checkpoint.limited = false; /* There is no next turn to wait for. */
   run_exit_hooks(loop, exit_hooks_run);
+  loop->checkpoint.limited = limited;
   return false;
 }
 

@@ -1,0 +1,104 @@
+/* Makes JavaScript the engine of its loop, so that the guards can ask it. */
+#include "guards.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sampler.h"
+
+typedef struct engine {
+  sampler sampler;
+  napi_ref lister; /* gives [{kind, what, where}], or is NULL */
+} engine;
+
+static void on_sample(void *context, bool at_once) {
+  sampler_ask(&((engine *)context)->sampler, at_once);
+}
+
+static napi_value field(napi_env env, napi_value object, const char *name) {
+  napi_value value = NULL;
+  napi_get_named_property(env, object, name, &value);
+  return value;
+}
+
+static void visit_item(napi_env env, napi_value item, rondo_reason_fn visit, void *context) {
+  char name[16] = "", what[128] = "", where[PATH_MAX] = "";
+  napi_get_value_string_utf8(env, field(env, item, "kind"), name, sizeof name, NULL);
+  napi_get_value_string_utf8(env, field(env, item, "what"), what, sizeof what, NULL);
+  napi_get_value_string_utf8(env, field(env, item, "where"), where, sizeof where, NULL);
+  rondo_kind kind = RONDO_KIND_WAKEUP;
+  while (kind && strcmp(name, rondo_kind_name(kind)) != 0) kind--;
+  visit(context, &(rondo_reason){sizeof(rondo_reason), kind, what, where});
+}
+
+/* A plain call, after which Node runs no ticks. */
+static void on_list(void *context, rondo_reason_fn visit, void *visit_context) {
+  const engine *engine = context;
+  napi_env env = engine->sampler.env;
+  napi_handle_scope scope = NULL;
+  if (napi_open_handle_scope(env, &scope) != napi_ok) return;
+  napi_value lister = NULL, items = NULL, item = NULL;
+  uint32_t count = 0;
+  napi_get_reference_value(env, engine->lister, &lister);
+  if (napi_call_function(env, lister, lister, 0, NULL, &items) == napi_ok)
+    napi_get_array_length(env, items, &count);
+  for (uint32_t i = 0; i < count && napi_get_element(env, items, i, &item) == napi_ok; i++)
+    visit_item(env, item, visit, visit_context);
+  napi_close_handle_scope(env, scope);
+}
+
+static void on_cleanup(void *context) {
+  engine *engine = context;
+  rondo_set_engine(engine->sampler.loop, NULL);
+  sampler_close();
+  if (engine->lister) napi_delete_reference(engine->sampler.env, engine->lister);
+  free(engine);
+}
+
+/* (name or undefined, lister or undefined) */
+static napi_value become_engine(napi_env env, napi_callback_info info) {
+  napi_value arguments[2];
+  rondo_loop *loop = addon_arguments(env, info, 2, arguments);
+  engine *engine = calloc(1, sizeof *engine);
+  if (!engine) return NULL;
+  char name[64];
+  napi_valuetype type = napi_undefined;
+  napi_typeof(env, arguments[1], &type);
+  if (type == napi_function) napi_create_reference(env, arguments[1], 1, &engine->lister);
+  bool named = napi_get_value_string_utf8(env, arguments[0], name, sizeof name, NULL) == napi_ok;
+  sampler_open(&engine->sampler, env, loop);
+  napi_add_env_cleanup_hook(env, on_cleanup, engine);
+  rondo_set_engine(loop, &(rondo_engine){.size = sizeof(rondo_engine),
+                                         .name = named ? name : NULL,
+                                         .context = engine,
+                                         .sample = on_sample,
+                                         .list = engine->lister ? on_list : NULL});
+  return NULL;
+}
+
+/* (place or undefined) */
+static napi_value set_next_place(napi_env env, napi_callback_info info) {
+  napi_value text = NULL;
+  rondo_loop *loop = addon_arguments(env, info, 1, &text);
+  char place[PATH_MAX];
+  bool known = napi_get_value_string_utf8(env, text, place, sizeof place, NULL) == napi_ok;
+  rondo_set_next_place(loop, known ? place : NULL);
+  return NULL;
+}
+
+/* The count of turns, modulo 2^31. */
+static napi_value turn(napi_env env, napi_callback_info info) {
+  rondo_metrics metrics = {.size = offsetof(rondo_metrics, events)};
+  rondo_loop_metrics(addon_arguments(env, info, 0, NULL), &metrics);
+  napi_value result = NULL;
+  napi_create_int32(env, (int32_t)(metrics.turns & INT32_MAX), &result);
+  return result;
+}
+
+const addon_function guard_functions[] = {
+    {"becomeEngine", become_engine},
+    {"setNextPlace", set_next_place},
+    {"turn", turn},
+    {0},
+};

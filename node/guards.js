@@ -1,0 +1,23 @@
+'use strict';
+// The feature behind the guards' flags of `rondo run`. The loop's own guards do most of the work,
+// and ask this thread's JavaScript through the addon.
+
+/**
+ * @typedef {object} Addon
+ * @property {(name?: string, lister?: () => import('./why_alive.js').Reason[]) => void} becomeEngine
+ * @property {(place?: string) => void} setNextPlace
+ * @property {() => number} turn
+ */
+
+/** @param {Addon} addon */
+function start(addon) {
+  const { threadId } = require('node:worker_threads');
+  const { env } = process;
+  const maxTicks = Number(env.RONDO_MAX_TICKS);
+  if (maxTicks >= 1) require('./tick_limit.js').start(addon, maxTicks);
+  const lists = env.RONDO_WHY_ALIVE_SIGNAL || env.RONDO_WHY_ALIVE_FILE;
+  const lister = lists ? require('./why_alive.js').start(addon) : undefined;
+  addon.becomeEngine(threadId ? `worker ${threadId}` : undefined, lister);
+}
+
+module.exports = { start };

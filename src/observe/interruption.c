@@ -1,0 +1,65 @@
+#include "observe/interruption.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/monotonic.h"
+
+static struct sigaction earlier[SIGTERM + 1];
+static rondo_time (*_Atomic ask_for_grace)(void);
+static _Atomic(timer_t) deadline;
+static atomic_int pending;
+static _Atomic pid_t pending_in; /* the child of a fork is not the one that was interrupted */
+
+bool interruption_pending(void) { return pending && pending_in == getpid(); }
+
+void interruption_postpone(rondo_time delay) {
+  timer_settime(deadline, 0, &(struct itimerspec){.it_value = timespec_of(delay)}, NULL);
+}
+
+void interruption_finish(void) {
+  if (interruption_pending()) kill(getpid(), pending);
+}
+
+/* A program that signals itself counts on running no further. The kernel's timer sends the signal
+ * again, whatever becomes of the loops. */
+static void on_signal(int signal, siginfo_t *info, void *machine) {
+  (void)machine;
+  int interrupted_errno = errno;
+  sigaction(signal, &earlier[signal], NULL);
+  bool from_outside = info->si_code > 0 || info->si_pid != getpid();
+  timer_t timer;
+  rondo_time grace = 0;
+  struct sigevent again = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = signal};
+  if (from_outside && !interruption_pending() && !timer_create(CLOCK_MONOTONIC, &again, &timer)) {
+    deadline = timer;
+    interruption_postpone(RONDO_SECOND);
+    pending_in = getpid();
+    pending = signal;
+    grace = ask_for_grace();
+  }
+  if (grace)
+    interruption_postpone(grace);
+  else
+    raise(signal);
+  errno = interrupted_errno;
+}
+
+/* Node has a handler for one use, which restores the terminal and raises the signal again. */
+static void take(int signal) {
+  struct sigaction *found = &earlier[signal];
+  if (sigaction(signal, NULL, found) || found->sa_handler == SIG_IGN) return;
+  if (found->sa_handler != SIG_DFL && !(found->sa_flags & SA_RESETHAND)) return;
+  struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
+  sigfillset(&action.sa_mask);
+  sigaction(signal, &action, NULL);
+}
+
+void interruption_catch(rondo_time (*grace)(void)) {
+  if (atomic_exchange(&ask_for_grace, grace)) return;
+  take(SIGINT);
+  take(SIGTERM);
+}

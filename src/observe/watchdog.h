@@ -1,0 +1,15 @@
+/* The watchdog. The loop's thread notes when each callback begins; a thread of its own sleeps until
+ * that one would be late, and then takes samples of it. */
+#ifndef OBSERVE_WATCHDOG_H
+#define OBSERVE_WATCHDOG_H
+
+#include <rondo/guard.h>
+
+/* The loop's engine has come or gone. */
+void watchdog_follow_engine(rondo_loop *loop);
+
+/* An engine cannot be sampled while it waits for a loop within its own, as Node does in execSync.
+ * This takes a sample now, which stands for as long as `inner` exists. */
+void watchdog_enclose(rondo_loop *outer, rondo_loop *inner);
+
+#endif
