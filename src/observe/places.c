@@ -66,6 +66,7 @@ static void on_scheduled(observer *self, rondo_loop *loop, origin made, rondo_ki
   bool has_engine = engine_of(loop) != NULL;
   if (!is_operation(kind) && !is_of_handle(kind) && (!is_record || has_engine)) return;
 
+  const callback_frame *current = &loop->observers.current;
   place it = {.kind = (uint8_t)kind, .is_owed = is_operation(kind), .text = places->next_text};
   if (kind == RONDO_KIND_HOOK) it.text = NULL; /* An engine starts its own at any time. */
   if (continues(earlier, kind) && (earlier->text || !it.text)) {
@@ -74,6 +75,10 @@ static void on_scheduled(observer *self, rondo_loop *loop, origin made, rondo_ki
     void *frames[OWN_FRAMES + PLACE_FRAMES] = {0};
     backtrace(frames, OWN_FRAMES + PLACE_FRAMES);
     memcpy(it.frames, frames + OWN_FRAMES, sizeof it.frames);
+    it.callback = current->code;
+  } else if (!it.text && current->kind == RONDO_KIND_ACCEPT && kind != RONDO_KIND_HOOK) {
+    const place *of_server = find(places, current->from);
+    it.text = of_server ? of_server->text : NULL;
   }
   it.from = made;
   places->next_text = NULL;

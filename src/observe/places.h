@@ -13,6 +13,7 @@ typedef struct place {
   bool is_kept;               /* during a sweep */
   const char *text;           /* an engine's, or NULL */
   void *frames[PLACE_FRAMES]; /* without an engine: the innermost first, then NULL */
+  callback_code callback;     /* and the one that was running, if any */
 } place;
 
 /* NULL if it is not known. */

@@ -41,7 +41,8 @@ static const char *place_in_words(listing *listing, const place *place) {
     if (frame->runs_loop) break;
     if (!frame->is_rondo && !(frame->is_split && i == 0)) return frame->text;
   }
-  return "";
+  const symbol *callback = place->callback ? symbol_at(listing, (void *)place->callback) : NULL;
+  return callback && !callback->is_rondo ? callback->text : "";
 }
 
 static void pass_on(void *context, const rondo_reason *reason) {
@@ -123,7 +124,7 @@ int rondo_why_alive(rondo_loop *loop, rondo_reason_fn visit, void *context) {
   listing->context = context;
   listing->engine_lists = engine && engine->list;
   add_all(listing);
-  if (listing->engine_lists) engine->list(engine->context, pass_on, listing);
+  if (engine && engine->list) engine->list(engine->context, pass_on, listing);
   /* What was taken for the engine's means may be an addon's own. */
   if (listing->engine_lists && !listing->count) {
     listing->engine_lists = false;
