@@ -1,6 +1,7 @@
 /* What libuv offers for a handle of any type. */
 #include "handle.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <stdio.h>
 #include <sys/socket.h>
@@ -38,6 +39,15 @@ static bool is_stream(const uv_handle_t *handle) {
   return handle->type == UV_TCP || handle->type == UV_NAMED_PIPE || handle->type == UV_TTY;
 }
 
+/* A process for which there was no memory has no counterpart, and must close all the same. A timer
+ * in its private fields does that. */
+static void close_without_counterpart(uv_handle_t *handle) {
+  rondo_timer *timer = (rondo_timer *)&handle->u.reserved[2];
+  assert(offsetof(uv_handle_t, u.reserved[2]) + rondo_timer_size() <= sizeof(uv_process_t));
+  rondo_timer_init(timer, on_closed, handle);
+  rondo_timer_close(inner_loop(handle->loop), timer, on_closed);
+}
+
 void uv_close(uv_handle_t *handle, uv_close_cb callback) {
   if (FLAGS(handle) & LAYER_CLOSING) return;
   FLAGS(handle) |= LAYER_CLOSING;
@@ -47,6 +57,8 @@ void uv_close(uv_handle_t *handle, uv_close_cb callback) {
   if (is_stream(handle)) layer_stream_closing((uv_stream_t *)handle);
   if (handle->type == UV_TIMER)
     rondo_timer_close(inner_loop(handle->loop), inner_timer(handle), on_closed);
+  else if (handle->type == UV_PROCESS && !inner(handle))
+    close_without_counterpart(handle);
   else
     rondo_close(inner(handle), on_closed, handle);
 }

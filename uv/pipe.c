@@ -168,7 +168,7 @@ int uv_pipe_chmod(uv_pipe_t *handle, int flags) {
   int error = query_name(handle, false, &name);
   if (error) return error;
   mode_t mode = (flags & UV_READABLE ? 0444 : 0) | (flags & UV_WRITABLE ? 0222 : 0);
-  return chmod((const char *)&name + NAME_OFFSET, mode) ? -errno : 0;
+  return TEMP_FAILURE_RETRY(chmod((const char *)&name + NAME_OFFSET, mode)) ? -errno : 0;
 }
 
 /* Only Windows has such instances. */

@@ -109,12 +109,12 @@ static int spawn_with(uv_process_t *process, const uv_process_options_t *options
 }
 
 int uv_spawn(uv_loop_t *loop, uv_process_t *handle, const uv_process_options_t *options) {
-  rondo_handle *counterpart;
+  rondo_handle *counterpart = NULL;
   int error = rondo_process_create(inner_loop(loop), &counterpart, on_exit_of, handle);
-  if (error) return error;
   layer_handle_init(loop, handle, UV_PROCESS, counterpart);
   handle->exit_cb = options->exit_cb;
   handle->pid = 0;
+  if (error) return unlist(handle, error);
 
   size_t count = options->stdio_count > STANDARD_STREAMS ? options->stdio_count : STANDARD_STREAMS;
   rondo_stdio *stdio = host_malloc(count * (sizeof *stdio + sizeof(int)));
@@ -126,6 +126,6 @@ int uv_spawn(uv_loop_t *loop, uv_process_t *handle, const uv_process_options_t *
 
 /* Without a child, the pid of 0 would name the caller's whole process group. */
 int uv_process_kill(uv_process_t *process, int signum) {
-  if (!process->pid) return UV_ESRCH;
+  if (!process->pid || !inner(process)) return UV_ESRCH;
   return kill(process->pid, signum) ? -errno : 0;
 }

@@ -101,7 +101,8 @@ static int begin_connect(const uv_tcp_t *tcp, const struct sockaddr *address, so
       zoned.sin6_scope_id = default_zone();
     address = (const struct sockaddr *)&zoned;
   }
-  return connect(tcp->io_watcher.fd, address, length) == 0 || errno == EINPROGRESS ? 0 : -errno;
+  bool connected = TEMP_FAILURE_RETRY(connect(tcp->io_watcher.fd, address, length)) == 0;
+  return connected || errno == EINPROGRESS ? 0 : -errno;
 }
 
 int uv_tcp_connect(uv_connect_t *request, uv_tcp_t *tcp, const struct sockaddr *address,

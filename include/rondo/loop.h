@@ -100,7 +100,7 @@ RONDO_API int rondo_loop_fd(rondo_loop *loop);
 RONDO_API rondo_time rondo_loop_timeout(rondo_loop *loop);
 
 /* Makes the loop usable in the child of a fork, without disturbing the parent's. Operations that
- * were in the pool end with -ECANCELED. */
+ * were in the pool end with -ECANCELED. After an error, such as -EMFILE, it may be tried again. */
 RONDO_API int rondo_loop_revive(rondo_loop *loop);
 
 /* Blocks a signal while poll waits, so that a profiler's SIGPROF does not keep waking the loop. */

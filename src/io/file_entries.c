@@ -60,7 +60,13 @@ static int64_t read_entries(DIR *dir, size_t limit, void **entries) {
   return status ? status : (int64_t)packed.count;
 }
 
-int64_t file_readdir(rondo_file_op *op) { return read_entries(op->dir, op->count, &op->out); }
+/* A read that fails puts back the entries that it took. */
+int64_t file_readdir(rondo_file_op *op) {
+  long start = telldir(op->dir);
+  int64_t count = read_entries(op->dir, op->count, &op->out);
+  if (count < 0) seekdir(op->dir, start);
+  return count;
+}
 
 static int by_name(const void *left, const void *right) {
   return strcmp(((const rondo_dir_entry *)left)->name, ((const rondo_dir_entry *)right)->name);

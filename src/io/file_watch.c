@@ -157,6 +157,7 @@ static int revive_service(rondo_loop *loop, void *state) {
   LIST_EACH (node, &all) {
     file_watch *watch = CONTAINER_OF(node, file_watch, in_bucket);
     watch->number = inotify_add_watch(watches->watcher.fd, watch->path, WATCHED_MASK);
+    if (watch->number < 0 && !status && (errno == ENOSPC || errno == ENOMEM)) status = -errno;
   }
   put_all(watches, &all);
   return status;

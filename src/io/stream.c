@@ -46,9 +46,16 @@ int stream_update(stream *stream) {
 
 int stream_attach(stream *stream) { return watcher_attach(stream->handle.loop, &stream->watcher); }
 
+/* A pipe has the room for its connect behind it: uv_pipe_connect has no way to refuse. */
+static stream_step *own_step(stream *stream, rondo_kind kind) {
+  bool has_room = kind == RONDO_KIND_CONNECT && stream->handle.type->kind == RONDO_KIND_PIPE;
+  return has_room ? (stream_step *)(stream + 1) : NULL;
+}
+
 static int begin_step(stream *stream, stream_step **slot, rondo_kind kind, rondo_status_fn done,
                       void *context) {
-  stream_step *step = slab_take(&commons_of(stream)->steps);
+  stream_step *step = own_step(stream, kind);
+  if (!step) step = slab_take(&commons_of(stream)->steps);
   if (!step) return -ENOMEM;
   *step = (stream_step){done, context, origin_here(stream->handle.loop, kind), 0};
   *slot = step;
@@ -59,7 +66,7 @@ static int begin_step(stream *stream, stream_step **slot, rondo_kind kind, rondo
 static void end_step(stream *stream, stream_step **slot, rondo_kind kind, int status) {
   rondo_loop *loop = stream->handle.loop;
   stream_step step = **slot;
-  slab_give(&commons_of(stream)->steps, *slot);
+  if (!own_step(stream, kind)) slab_give(&commons_of(stream)->steps, *slot);
   *slot = NULL;
   operation_end(loop);
   stream_update(stream);
@@ -147,7 +154,7 @@ static int stream_fd(const rondo_handle *handle) { return ((const stream *)handl
 int rondo_stream_create(rondo_loop *loop, rondo_handle **out, rondo_kind kind) {
   static const handle_type types[] = {
       {RONDO_KIND_TCP, sizeof(stream), stop, finish, stream_fd},
-      {RONDO_KIND_PIPE, sizeof(stream), stop, finish, stream_fd},
+      {RONDO_KIND_PIPE, sizeof(stream) + sizeof(stream_step), stop, finish, stream_fd},
       {RONDO_KIND_TERMINAL, sizeof(stream), stop, finish, stream_fd},
   };
   int error =

@@ -148,7 +148,7 @@ int rondo_terminal_reopen(int fd) {
   int error = ttyname_r(fd, path, sizeof path);
   if (error) return -error;
   int access = fcntl(fd, F_GETFL) & O_ACCMODE;
-  int reopened = open(path, access | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+  int reopened = (int)TEMP_FAILURE_RETRY(open(path, access | O_NOCTTY | O_NONBLOCK | O_CLOEXEC));
   return reopened < 0 ? -errno : reopened;
 }
 

@@ -139,7 +139,7 @@ int rondo_udp_connect(rondo_handle *socket, const rondo_address *peer) {
   static const struct sockaddr nobody = {.sa_family = AF_UNSPEC};
   int error = peer && !is_ip(peer) ? -EINVAL : udp_check(socket);
   if (error) return error;
-  int fd = descriptor(socket);
-  if (peer) return connect(fd, &peer->any, rondo_address_length(peer)) ? -errno : 0;
-  return connect(fd, &nobody, sizeof nobody) ? -errno : 0;
+  const struct sockaddr *address = peer ? &peer->any : &nobody;
+  socklen_t length = peer ? rondo_address_length(peer) : sizeof nobody;
+  return TEMP_FAILURE_RETRY(connect(descriptor(socket), address, length)) ? -errno : 0;
 }

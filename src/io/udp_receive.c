@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 /* Needs struct timespec. */
 #include <linux/errqueue.h>
@@ -47,7 +48,8 @@ static int fill(int fd, batch *batch, struct iovec buffer, unsigned count, int q
         .msg_controllen = queue ? REPORT_SIZE : 0,
     };
   }
-  int received = recvmmsg(fd, batch->headers, count, queue | MSG_DONTWAIT, NULL);
+  int received =
+      (int)TEMP_FAILURE_RETRY(recvmmsg(fd, batch->headers, count, queue | MSG_DONTWAIT, NULL));
   return received < 0 ? -errno : received;
 }
 

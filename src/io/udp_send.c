@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/un.h>
+#include <unistd.h>
 
 #include "io/udp.h"
 #include "loop/dispatch.h"
@@ -61,7 +62,7 @@ static int send_batch(int fd, const rondo_message *messages, size_t count) {
     };
   }
   if (!ready) return -EINVAL;
-  int sent = sendmmsg(fd, headers, ready, MSG_DONTWAIT);
+  int sent = (int)TEMP_FAILURE_RETRY(sendmmsg(fd, headers, ready, MSG_DONTWAIT));
   if (sent >= 0) return sent;
   return errno == ENOBUFS ? -EAGAIN : -errno;
 }

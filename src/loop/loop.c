@@ -90,11 +90,15 @@ int rondo_loop_revive(rondo_loop *loop) {
   int error = inbox_open(&loop->inbox);
   if (!error) error = backend_reopen(&loop->poller.backend, loop->inbox.fd);
   if (error) return error;
+  unsigned parents = loop->forks;
   loop->forks = fork_count;
   loop->poller.ready_next = loop->poller.ready_count;
   wakeups_revive(loop);
   watchers_renew(loop);
-  return services_revive(loop);
+  error = services_revive(loop);
+  /* The loop stays the parent's until all of it is revived, so that a second try does it all. */
+  if (error) loop->forks = parents;
+  return error;
 }
 
 int loop_check_failed(rondo_loop *loop) {

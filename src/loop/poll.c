@@ -33,9 +33,13 @@ static bool has_news(const rondo_loop *loop) {
   return inbox_peek(&loop->inbox) & (INBOX_RESULTS | INBOX_WAKEUPS);
 }
 
+/* How often the loop looks at descriptors that the back end has refused. */
+#define REFUSED_INTERVAL (5 * RONDO_MILLISECOND)
+
 /* Adds to the ready list. Gives whether poll now has anything to run. */
 static bool look(rondo_loop *loop, rondo_time timeout) {
   poller *poller = &loop->poller;
+  if (timeout > REFUSED_INTERVAL && !watchers_applied(loop)) timeout = REFUSED_INTERVAL;
   int room = READY_CAPACITY - poller->ready_count;
   if (room > 1) {
     ready_event *end = poller->ready + poller->ready_count;

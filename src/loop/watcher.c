@@ -1,5 +1,7 @@
 #include "loop/watcher.h"
 
+#include <poll.h>
+
 #include "loop/loop.h"
 
 enum { ALWAYS_REPORTED = RONDO_ERROR | RONDO_HANG_UP };
@@ -68,14 +70,14 @@ void watchers_renew(rondo_loop *loop) {
     if (backend->interests[fd].owner) mark_changed(loop, backend->interests[fd].owner);
 }
 
-/* A descriptor that cannot be polled, such as a regular file's, is always ready. One that the
- * kernel has no room for is treated alike, and tried again in each turn; one that is closed has
- * failed. */
-static void report_refused(rondo_loop *loop, watcher *watcher, int error) {
+/* The back end refuses a regular file, a closed descriptor, and any for which the kernel has no
+ * room. poll(2) takes them all, so it is asked in each turn, and the back end is tried again. */
+static void report_refused(rondo_loop *loop, watcher *watcher) {
   poller *poller = &loop->poller;
   mark_changed(loop, watcher);
-  if (poller->ready_count >= READY_CAPACITY / 2) return;
-  unsigned events = error == -EBADF ? RONDO_ERROR : RONDO_READABLE | RONDO_WRITABLE;
+  struct pollfd asked = {watcher->fd, (short)watcher->wanted, 0};
+  if (poller->ready_count >= READY_CAPACITY / 2 || poll(&asked, 1, 0) <= 0) return;
+  unsigned events = asked.revents & POLLNVAL ? RONDO_ERROR : (unsigned)asked.revents;
   poller->ready[poller->ready_count++] =
       (ready_event){events, {.u64 = backend_key(&poller->backend, watcher->fd)}};
 }
@@ -87,16 +89,16 @@ static __attribute__((noinline)) bool apply_changes(rondo_loop *loop) {
   list_move(&batch, &loop->poller.changed);
   for (list *node; (node = list_shift(&batch));) {
     watcher *next = CONTAINER_OF(node, watcher, changed);
-    int error = backend->ops->set(backend, next->fd, next->wanted);
-    if (error) report_refused(loop, next, error);
+    if (backend->ops->set(backend, next->fd, next->wanted) < 0) report_refused(loop, next);
   }
   return list_empty(&loop->poller.changed);
 }
 
-bool watchers_apply(rondo_loop *loop) {
-  return (list_empty(&loop->poller.changed) && !loop->poller.backend.lost_interest) ||
-         apply_changes(loop);
+bool watchers_applied(const rondo_loop *loop) {
+  return list_empty(&loop->poller.changed) && !loop->poller.backend.lost_interest;
 }
+
+bool watchers_apply(rondo_loop *loop) { return watchers_applied(loop) || apply_changes(loop); }
 
 watcher *watcher_of(rondo_loop *loop, ready_event event) {
   interest *interest = backend_interest(&loop->poller.backend, event.data.u64);

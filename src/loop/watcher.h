@@ -43,9 +43,12 @@ void watcher_detach(rondo_loop *loop, watcher *watcher);
 void watcher_drained(rondo_loop *loop, watcher *watcher);
 void watcher_not_drained(rondo_loop *loop, watcher *watcher);
 
-/* For poll: tells the back end of the changes. A descriptor that it refuses is put on the ready
- * list, and the result is then false. */
+/* For poll: tells the back end of the changes. If it refuses a descriptor the result is false,
+ * and that one is put on the ready list if it is ready now. */
 bool watchers_apply(rondo_loop *loop);
+
+/* Whether a wait of the back end's would end for every watcher. */
+bool watchers_applied(const rondo_loop *loop);
 
 /* Has the back end told of every watcher again. */
 void watchers_renew(rondo_loop *loop);

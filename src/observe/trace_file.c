@@ -31,7 +31,7 @@ static int reserve(int fd, uint64_t from, uint64_t to) {
 static int map_spent(trace_file *file, const char *directory) {
   char path[PATH_MAX];
   if (snprintf(path, sizeof path, "%s/spent", directory) >= PATH_MAX) return -ENAMETOOLONG;
-  int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+  int fd = (int)TEMP_FAILURE_RETRY(open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600));
   if (fd < 0) return -errno;
   int error = reserve(fd, 0, sizeof *file->spent);
   if (!error && !(file->spent = map(fd, sizeof *file->spent))) error = -errno;
@@ -64,7 +64,9 @@ static int create(trace_file *file, const char *directory) {
     file->path = NULL;
     return -ENOMEM;
   }
-  int fd = mkostemp(file->path, O_CLOEXEC);
+  int fd;
+  while ((fd = mkostemp(file->path, O_CLOEXEC)) < 0 && errno == EINTR)
+    memset(strrchr(file->path, '-') + 1, 'X', strlen("XXXXXX"));
   if (fd < 0) return -errno;
   int error = reserve(fd, 0, FIRST_SIZE);
   if (!error && !(file->header = map(fd, file->max_size))) error = -errno;
@@ -101,7 +103,7 @@ static int grow(trace_file *file, uint64_t needed) {
   uint64_t step = file->allocated / 4 < LARGEST_STEP ? file->allocated / 4 : LARGEST_STEP;
   step = (step + needed + FIRST_SIZE - 1) / FIRST_SIZE * FIRST_SIZE;
   if (atomic_fetch_add(file->spent, step) + step > file->max_size) return -ENOSPC;
-  int fd = open(file->path, O_RDWR | O_CLOEXEC);
+  int fd = (int)TEMP_FAILURE_RETRY(open(file->path, O_RDWR | O_CLOEXEC));
   if (fd < 0) return -errno;
   int error = reserve(fd, file->allocated, file->allocated + step);
   close(fd);
