@@ -1,0 +1,146 @@
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+#include "library_scenarios.h"
+
+static int left;
+
+static void count_down(void *debt) {
+  pay(debt);
+  if (--left == 0) reach_goal();
+}
+
+static void close_self(void *handle) { rondo_close(*(rondo_handle **)handle, NULL, NULL); }
+
+static bool start_hooks(void) {
+  static const rondo_phase phases[] = {RONDO_PHASE_IDLE, RONDO_PHASE_PREPARE, RONDO_PHASE_CHECK};
+  static rondo_handle *hooks[3], *wakeup;
+  for (int i = 0; i < 3; i++)
+    if (!ok(rondo_hook_create(loop, &hooks[i], phases[i], close_self, &hooks[i])) ||
+        !ok(rondo_hook_start(hooks[i])))
+      return false;
+  return ok(rondo_wakeup_create(loop, &wakeup, close_self, &wakeup)) &&
+         ok(rondo_wakeup_send(wakeup));
+}
+
+/* Enough of each for the queues and the slabs to grow. */
+void start_phases(void) {
+  enum { ROUNDS = 70 };
+  left = 4 * ROUNDS + 1;
+  if (!start_hooks() || !ok(rondo_loop_block_signal(loop, SIGPROF))) return;
+  for (int i = 0; i < ROUNDS; i++)
+    if (!OWED(rondo_next_tick(loop, count_down, debt)) ||
+        !OWED(rondo_queue_microtask(loop, count_down, debt)) ||
+        !OWED(rondo_set_immediate(loop, count_down, debt)) ||
+        !OWED(rondo_set_timer(loop, 10000 * (rondo_time)i, 0, count_down, debt)))
+      return;
+  OWED(rondo_on_exit(loop, count_down, debt));
+}
+
+static void count_timer(void *unused) {
+  (void)unused;
+  if (--left == 0) reach_goal();
+}
+
+/* Enough for a slab to map its memory. */
+void start_many_timers(void) {
+  left = 0;
+  while (left < 33000 && ok(rondo_set_timer(loop, 0, 0, count_timer, NULL))) left++;
+}
+
+static void react(void *debt, void *value, rondo_promise *result) {
+  (void)debt;
+  ok(rondo_promise_resolve(result, value, NULL));
+}
+
+static void check_outcomes(void *debt, void *value, rondo_promise *result) {
+  (void)debt, (void)result;
+  const rondo_outcomes *outcomes = value;
+  for (size_t i = 0; i < outcomes->count; i++) CHECK(outcomes->items[i].value == &left);
+  if (ok(0) && outcomes->count == (size_t)left) reach_goal();
+}
+
+/* A context's destroy function runs exactly once, even if the call fails. */
+static void *debt_for_destroy(void) {
+  void *debt = debt_open();
+  debt_settle_start(debt, 0);
+  return debt;
+}
+
+static void combine(rondo_promise **inputs, size_t count) {
+  int (*const combinators[])(rondo_loop *, rondo_promise **, rondo_promise *const *, size_t) = {
+      rondo_promise_any, rondo_promise_race, rondo_promise_all_settled, rondo_promise_all};
+  for (int i = 0; i < 4; i++) {
+    rondo_promise *combined = NULL;
+    if (!ok(combinators[i](loop, &combined, inputs, i == 2 ? 2 : count))) return;
+    ok(rondo_promise_then(combined, NULL, i < 2 ? react : check_outcomes, NULL, debt_for_destroy(),
+                          pay));
+    rondo_promise_release(combined);
+  }
+}
+
+void start_promises(void) {
+  enum { INPUTS = 20 };
+  rondo_promise *first, *inputs[INPUTS];
+  if (!ok(rondo_promise_create(loop, &first))) return;
+  for (left = 0; left < INPUTS; left++) {
+    void *debt = debt_for_destroy();
+    if (!ok(left % 4 ? rondo_promise_finally(first, &inputs[left], react, debt, pay)
+                     : rondo_promise_then(first, &inputs[left], react, NULL, debt, pay)))
+      break;
+  }
+  if (ok(0)) combine(inputs, INPUTS);
+  CHECK(rondo_promise_resolve(first, &left, NULL) == 0);
+  rondo_promise_release(first);
+  for (int i = 0; i < left; i++) rondo_promise_release(inputs[i]);
+}
+
+static void work(void *debt) { (void)debt; }
+
+static void on_job(void *debt, int status) {
+  ok(status == -ECANCELED ? 0 : status);
+  count_down(debt);
+}
+
+static char noise[256];
+
+static void on_random(void *debt, int status) {
+  static const char zeros[16];
+  CHECK(status || memcmp(noise + sizeof noise - sizeof zeros, zeros, sizeof zeros) != 0);
+  on_job(debt, status);
+}
+
+static void on_addresses(void *debt, int count, const rondo_address *addresses) {
+  CHECK(count < 0 || rondo_address_port(addresses) == 80);
+  on_job(debt, count);
+}
+
+static void on_host(void *debt, int status, const char *host) {
+  CHECK(!status == (host != NULL));
+  on_job(debt, status);
+}
+
+void start_jobs(void) {
+  enum { WORKS = 20 };
+  left = WORKS + 3;
+  rondo_id last = 0;
+  for (int i = 0; i < WORKS; i++)
+    if (!OWED(last = rondo_queue_work(loop, work, on_job, debt))) return;
+  rondo_cancel(loop, last);
+  rondo_address address;
+  CHECK(rondo_address_parse(&address, "127.0.0.1", 0) == 0);
+  memset(noise, 0, sizeof noise);
+  if (OWED(rondo_random(loop, noise, sizeof noise, on_random, debt)) &&
+      OWED(rondo_lookup(loop, "127.0.0.1", 80, AF_INET, on_addresses, debt)))
+    OWED(rondo_lookup_host(loop, &address, on_host, debt));
+}
+
+/* Enough records for the file to grow. A recording that fails must not disturb the program. */
+void start_tracing(void) {
+  int status = rondo_trace_start(loop, ".", 0);
+  if (!ok(status == -EALREADY ? 0 : status)) return;
+  left = 40;
+  for (int i = 0; i < 40; i++)
+    if (!OWED(rondo_set_immediate(loop, count_down, debt))) return;
+}
