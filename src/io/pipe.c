@@ -98,23 +98,6 @@ static int check_arguments(rondo_loop *loop, const void *result, unsigned flags)
   return !result || (flags & ~(unsigned)RONDO_STREAM_PASS_FDS) ? -EINVAL : loop_check(loop);
 }
 
-static int open_socket(rondo_loop *loop, rondo_handle **stream, unsigned flags) {
-  int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-  if (fd < 0) return -errno;
-  int error = stream_adopt(loop, stream, RONDO_KIND_PIPE, fd, flags);
-  if (error) close(fd);
-  return error;
-}
-
-/* Gives the user the stream or, after an error, takes it back. */
-static int conclude(int error, rondo_handle *made, rondo_handle **stream) {
-  if (error)
-    stream_abandon(made);
-  else
-    *stream = made;
-  return error;
-}
-
 static int bind_name(rondo_handle *listener, const unix_name *name) {
   const struct sockaddr *address = (const struct sockaddr *)&name->address;
   if (bind(rondo_handle_fd(listener), address, name->length)) return -errno;
@@ -130,11 +113,11 @@ int rondo_unix_listen(rondo_loop *loop, rondo_handle **listener, const char *nam
   rondo_handle *made = NULL;
   int error = fn ? check_arguments(loop, listener, flags) : -EINVAL;
   if (!error) error = parse_name(&parsed, name);
-  if (!error) error = open_socket(loop, &made, 0);
+  if (!error) error = stream_with_socket(loop, &made, AF_UNIX, 0);
   if (error) return error;
   error = bind_name(made, &parsed);
   if (!error) error = listener_start_connections(made, SOMAXCONN, flags | BOTH_WAYS, fn, context);
-  return conclude(error, made, listener);
+  return stream_hand_over(error, made, listener);
 }
 
 int rondo_unix_connect(rondo_loop *loop, rondo_handle **stream, const char *name, unsigned flags,
@@ -143,10 +126,11 @@ int rondo_unix_connect(rondo_loop *loop, rondo_handle **stream, const char *name
   rondo_handle *made = NULL;
   int error = check_arguments(loop, stream, flags);
   if (!error) error = parse_name(&parsed, name);
-  if (!error) error = open_socket(loop, &made, flags | BOTH_WAYS);
+  if (!error) error = stream_with_socket(loop, &made, AF_UNIX, flags | BOTH_WAYS);
   if (error) return error;
   const struct sockaddr *address = (const struct sockaddr *)&parsed.address;
-  return conclude(rondo_stream_connect(made, address, parsed.length, done, context), made, stream);
+  return stream_hand_over(rondo_stream_connect(made, address, parsed.length, done, context), made,
+                          stream);
 }
 
 int rondo_unix_pair(rondo_loop *loop, rondo_handle *streams[2], unsigned flags) {
@@ -163,7 +147,7 @@ int rondo_unix_pair(rondo_loop *loop, rondo_handle *streams[2], unsigned flags) 
   }
   error = stream_adopt(loop, &streams[1], RONDO_KIND_PIPE, ends[1], flags | BOTH_WAYS);
   if (error) close(ends[1]);
-  return conclude(error, first, &streams[0]);
+  return stream_hand_over(error, first, &streams[0]);
 }
 
 int rondo_pipe_open(rondo_loop *loop, rondo_handle **stream, int fd, unsigned flags) {

@@ -1,9 +1,10 @@
-/* Making a stream around a descriptor that is open already. */
+/* Making a stream around a descriptor, and taking it back if a later step fails. */
 #ifndef IO_STREAM_ADOPT_H
 #define IO_STREAM_ADOPT_H
 
 #include <fcntl.h>
 #include <rondo/stream.h>
+#include <unistd.h>
 
 #include "loop/handle.h"
 
@@ -32,6 +33,26 @@ static inline int stream_adopt(rondo_loop *loop, rondo_handle **stream, rondo_ki
 static inline void stream_abandon(rondo_handle *stream) {
   stream->type->stop(stream);
   handle_discard(stream);
+}
+
+/* Makes a TCP or Unix stream with a new socket. */
+static inline int stream_with_socket(rondo_loop *loop, rondo_handle **stream, int family,
+                                     unsigned flags) {
+  int fd = socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+  if (fd < 0) return -errno;
+  int error =
+      stream_adopt(loop, stream, family == AF_UNIX ? RONDO_KIND_PIPE : RONDO_KIND_TCP, fd, flags);
+  if (error) close(fd);
+  return error;
+}
+
+/* Gives the user the stream or, after an error, takes it back. */
+static inline int stream_hand_over(int error, rondo_handle *made, rondo_handle **stream) {
+  if (error)
+    stream_abandon(made);
+  else
+    *stream = made;
+  return error;
 }
 
 #endif

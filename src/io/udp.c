@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "base/socket_option.h"
+
 enum {
   KNOWN_FLAGS =
       RONDO_UDP_IPV6_ONLY | RONDO_UDP_REUSE_ADDRESS | RONDO_UDP_REUSE_PORT | RONDO_UDP_REPORT_ERRORS
@@ -87,29 +89,22 @@ int rondo_udp_adopt(rondo_handle *socket, int fd) {
   return 0;
 }
 
-static bool is_ip(const rondo_address *address) {
-  return address && (address->any.sa_family == AF_INET || address->any.sa_family == AF_INET6);
-}
-
-static int turn_on(int fd, int level, int option) {
-  const int on = 1;
-  return setsockopt(fd, level, option, &on, sizeof on) ? -errno : 0;
-}
-
 static int apply_flags(int fd, bool ipv6, unsigned flags) {
   int error = 0;
   if (flags & RONDO_UDP_REPORT_ERRORS)
-    error = ipv6 ? turn_on(fd, IPPROTO_IPV6, IPV6_RECVERR) : turn_on(fd, IPPROTO_IP, IP_RECVERR);
-  if (!error && (flags & RONDO_UDP_REUSE_ADDRESS)) error = turn_on(fd, SOL_SOCKET, SO_REUSEADDR);
-  if (!error && (flags & RONDO_UDP_REUSE_PORT)) error = turn_on(fd, SOL_SOCKET, SO_REUSEPORT);
-  if (!error && (flags & RONDO_UDP_IPV6_ONLY)) error = turn_on(fd, IPPROTO_IPV6, IPV6_V6ONLY);
+    error = ipv6 ? socket_set(fd, IPPROTO_IPV6, IPV6_RECVERR, 1)
+                 : socket_set(fd, IPPROTO_IP, IP_RECVERR, 1);
+  if (!error && (flags & RONDO_UDP_REUSE_ADDRESS))
+    error = socket_set(fd, SOL_SOCKET, SO_REUSEADDR, 1);
+  if (!error && (flags & RONDO_UDP_REUSE_PORT)) error = socket_set(fd, SOL_SOCKET, SO_REUSEPORT, 1);
+  if (!error && (flags & RONDO_UDP_IPV6_ONLY)) error = socket_set(fd, IPPROTO_IPV6, IPV6_V6ONLY, 1);
   return error;
 }
 
 int rondo_udp_bind(rondo_handle *handle, const rondo_address *address, unsigned flags) {
   int error = handle_check(handle, &udp_type);
   if (error) return error;
-  if (!is_ip(address) || (flags & ~(unsigned)KNOWN_FLAGS)) return -EINVAL;
+  if (!rondo_address_length(address) || (flags & ~(unsigned)KNOWN_FLAGS)) return -EINVAL;
   bool ipv6 = address->any.sa_family == AF_INET6;
   if ((flags & RONDO_UDP_IPV6_ONLY) && !ipv6) return -EINVAL;
 
@@ -137,7 +132,7 @@ int rondo_udp_open(rondo_loop *loop, rondo_handle **socket, const rondo_address 
 
 int rondo_udp_connect(rondo_handle *socket, const rondo_address *peer) {
   static const struct sockaddr nobody = {.sa_family = AF_UNSPEC};
-  int error = peer && !is_ip(peer) ? -EINVAL : udp_check(socket);
+  int error = peer && !rondo_address_length(peer) ? -EINVAL : udp_check(socket);
   if (error) return error;
   const struct sockaddr *address = peer ? &peer->any : &nobody;
   socklen_t length = peer ? rondo_address_length(peer) : sizeof nobody;

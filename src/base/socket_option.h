@@ -1,0 +1,15 @@
+/* A socket's options that are numbers. */
+#ifndef BASE_SOCKET_OPTION_H
+#define BASE_SOCKET_OPTION_H
+
+#include <errno.h>
+#include <limits.h>
+#include <sys/socket.h>
+
+/* 0 or a negative errno. */
+static inline int socket_set(int fd, int level, int name, unsigned value) {
+  int number = value > INT_MAX ? INT_MAX : (int)value;
+  return setsockopt(fd, level, name, &number, sizeof number) < 0 ? -errno : 0;
+}
+
+#endif
