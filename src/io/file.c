@@ -4,6 +4,7 @@
 
 #include "io/file_action.h"
 #include "io/file_job.h"
+#include "io/job.h"
 #include "loop/dispatch.h"
 #include "loop/ticket.h"
 
@@ -98,15 +99,13 @@ static void done(void *job, int status) {
   release(request);
 }
 
-static int cancel(void *job) { return rondo_job_cancel(job); }
-
 static rondo_id launch(file_request *request) {
   rondo_file_op *op = &request->op;
   if (op->action == RONDO_FILE_STAT || op->action == RONDO_FILE_STATFS) op->out = &request->found;
   const file_action *action = file_action_of(op);
   int status = action ? copy_arguments(request, action->traits) : -EINVAL;
   if (status) return status;
-  request->id = ticket_issue(request->loop, cancel, &request->job);
+  request->id = ticket_issue(request->loop, job_cancel, &request->job);
   if (request->id < 0) return request->id;
   status = rondo_file_start(request->loop, &request->job, op, work, done);
   if (status) ticket_end(request->loop, request->id);

@@ -179,8 +179,7 @@ static void stop(rondo_handle *handle) {
   list_remove(&watch->in_bucket);
   list_remove(&watch->due);
   watches->started--;
-  /* A child that destroys its parent's loop still shares the kernel's watches with it. */
-  if (handle->loop->forks == fork_count) remove_if_unused(watches, watch->number);
+  remove_if_unused(watches, watch->number);
   free(watch->path);
   watch->path = NULL;
   handle_set_active(handle, false);

@@ -17,4 +17,7 @@ bool job_may_run_inline(rondo_loop *loop);
 /* For work that the caller has just done on the loop's thread: `done` runs in a later poll. */
 void job_finish_inline(rondo_loop *loop, rondo_job *job, rondo_kind kind, rondo_status_fn done);
 
+/* rondo_job_cancel, in the form that a ticket takes. */
+static inline int job_cancel(void *job) { return rondo_job_cancel(job); }
+
 #endif

@@ -16,12 +16,10 @@ typedef struct named_job {
 
 typedef int (*job_starter)(rondo_loop *loop, rondo_job *job, rondo_fn work, rondo_status_fn done);
 
-static inline int named_job_cancel(void *job) { return rondo_job_cancel(job); }
-
 /* Frees the block if it fails. Otherwise `done` calls named_job_end first, and frees it last. */
 static inline rondo_id named_job_start(named_job *named, job_starter start, rondo_fn work,
                                        rondo_status_fn done) {
-  rondo_id id = named->id = ticket_issue(named->loop, named_job_cancel, &named->job);
+  rondo_id id = named->id = ticket_issue(named->loop, job_cancel, &named->job);
   int status = id < 0 ? (int)id : start(named->loop, &named->job, work, done);
   if (!status) return id;
   if (id > 0) ticket_end(named->loop, id);

@@ -39,8 +39,6 @@ static void finish_work(void *job, int status) {
   if (ended.done) ended.done(ended.context, status);
 }
 
-static int cancel_work(void *job) { return rondo_job_cancel(job); }
-
 rondo_id rondo_queue_work(rondo_loop *loop, rondo_fn run, rondo_status_fn done, void *context) {
   int error = run ? loop_check(loop) : -EINVAL;
   if (!error) error = service_start(loop, &work_service);
@@ -50,7 +48,7 @@ rondo_id rondo_queue_work(rondo_loop *loop, rondo_fn run, rondo_status_fn done, 
   work->run = run;
   work->done = done;
   work->context = context;
-  rondo_id id = work->id = ticket_issue(loop, cancel_work, work);
+  rondo_id id = work->id = ticket_issue(loop, job_cancel, work);
   error = id < 0 ? (int)id
                  : job_start(loop, &work->job, LANE_CPU, RONDO_KIND_WORK, run_work, finish_work);
   if (error) release(loop, work);
