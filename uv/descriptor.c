@@ -1,11 +1,10 @@
-/* Bare descriptors: what they are, and making pairs of them. */
 #include "descriptor.h"
 
 #include <fcntl.h>
+#include <rondo/stream.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#include "stream.h"
 
 static int socket_option(int fd, int name) {
   int value;
@@ -47,23 +46,17 @@ int layer_descriptor_access(int fd) {
   return RONDO_STREAM_READABLE | RONDO_STREAM_WRITABLE;
 }
 
-/* Hands over a new pair, on which setting a flag cannot fail. */
-static int finish_pair(int result[2], const int pair[2], int first_flags, int second_flags) {
-  if (first_flags & UV_NONBLOCK_PIPE) layer_set_nonblocking(pair[0], true);
-  if (second_flags & UV_NONBLOCK_PIPE) layer_set_nonblocking(pair[1], true);
-  result[0] = pair[0];
-  result[1] = pair[1];
-  return 0;
+int layer_set_nonblocking(int fd, bool on) {
+  int value = on;
+  return ioctl(fd, FIONBIO, &value) < 0 ? -errno : 0;
 }
 
-int uv_pipe(uv_file fds[2], int read_flags, int write_flags) {
-  int pair[2];
-  if (pipe2(pair, O_CLOEXEC)) return -errno;
-  return finish_pair(fds, pair, read_flags, write_flags);
+int layer_set_option(int fd, int level, int name, bool on) {
+  int value = on;
+  return setsockopt(fd, level, name, &value, sizeof value) < 0 ? -errno : 0;
 }
 
-int uv_socketpair(int type, int protocol, uv_os_sock_t socket_vector[2], int flags0, int flags1) {
-  int pair[2];
-  if (socketpair(AF_UNIX, type | SOCK_CLOEXEC, protocol, pair)) return -errno;
-  return finish_pair(socket_vector, pair, flags0, flags1);
+int layer_socket(int family, int type) {
+  int fd = socket(family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+  return fd < 0 ? -errno : fd;
 }

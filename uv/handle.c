@@ -20,12 +20,6 @@ void layer_handle_init(uv_loop_t *loop, void *memory, uv_handle_type type,
   queue_insert_before(queue_of(&loop->handle_queue), queue_of(&handle->handle_queue));
 }
 
-void layer_handle_replace(void *memory, rondo_handle *counterpart) {
-  uv_handle_t *handle = memory;
-  handle->u.reserved[1] = counterpart;
-  if (FLAGS(handle) & LAYER_UNREFERENCED) rondo_unref(counterpart);
-}
-
 static void on_closed(void *context) {
   uv_handle_t *handle = context;
   queue_remove(queue_of(&handle->handle_queue));

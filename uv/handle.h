@@ -33,10 +33,6 @@ static inline rondo_loop *inner_loop(const uv_loop_t *loop) { return loop->inter
 void layer_handle_init(uv_loop_t *loop, void *handle, uv_handle_type type,
                        rondo_handle *counterpart);
 
-/* Puts another counterpart in the place of the present one, which the caller must close. It takes
- * over the handle's ref state. */
-void layer_handle_replace(void *handle, rondo_handle *counterpart);
-
 /* uv_close calls these before it closes the counterpart, for what only the layer holds. */
 void layer_stream_closing(uv_stream_t *stream);
 void layer_pipe_closing(uv_pipe_t *pipe);

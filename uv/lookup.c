@@ -90,10 +90,6 @@ int uv_getaddrinfo(uv_loop_t *loop, uv_getaddrinfo_t *request, uv_getaddrinfo_cb
   return status;
 }
 
-void uv_freeaddrinfo(struct addrinfo *answers) {
-  if (answers) freeaddrinfo(answers);
-}
-
 static void find_names(void *job) {
   uv_getnameinfo_t *request = job_request(job);
   const rondo_address *address = (const rondo_address *)&request->storage;

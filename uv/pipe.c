@@ -32,11 +32,6 @@ static int read_name(unix_name *name, const char *text, size_t length, unsigned 
   return 0;
 }
 
-static int open_socket(void) {
-  int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-  return fd < 0 ? -errno : fd;
-}
-
 int uv_pipe_init(uv_loop_t *loop, uv_pipe_t *handle, int ipc) {
   handle->ipc = ipc;
   handle->pipe_fname = NULL;
@@ -52,7 +47,7 @@ int uv_pipe_open(uv_pipe_t *handle, uv_file file) {
 }
 
 static int bind_socket(uv_pipe_t *handle, const unix_name *name) {
-  int fd = open_socket();
+  int fd = layer_socket(AF_UNIX, SOCK_STREAM);
   if (fd < 0) return fd;
   int error = bind(fd, (const struct sockaddr *)&name->address, name->length) ? -errno : 0;
   if (!error) error = layer_stream_open((uv_stream_t *)handle, fd, 0);
@@ -106,7 +101,7 @@ static int query_name(const uv_pipe_t *handle, bool peer, unix_name *name) {
 }
 
 static int give_socket(uv_pipe_t *handle) {
-  int fd = open_socket();
+  int fd = layer_socket(AF_UNIX, SOCK_STREAM);
   if (fd < 0) return fd;
   int error = layer_stream_open((uv_stream_t *)handle, fd, 0);
   if (error) close(fd);
@@ -170,9 +165,6 @@ int uv_pipe_chmod(uv_pipe_t *handle, int flags) {
   mode_t mode = (flags & UV_READABLE ? 0444 : 0) | (flags & UV_WRITABLE ? 0222 : 0);
   return TEMP_FAILURE_RETRY(chmod((const char *)&name + NAME_OFFSET, mode)) ? -errno : 0;
 }
-
-/* Only Windows has such instances. */
-void uv_pipe_pending_instances(uv_pipe_t *handle, int count) { (void)handle, (void)count; }
 
 int uv_pipe_pending_count(uv_pipe_t *handle) {
   int count = handle->ipc ? rondo_received_fd_count(inner(handle)) : 0;

@@ -1,4 +1,5 @@
-#include "stream.h"
+#include "descriptor.h"
+#include "handle.h"
 
 static const struct {
   int uv;

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "descriptor.h"
 #include "host.h"
 #include "queue.h"
 #include "stream.h"

@@ -2,20 +2,15 @@
 #include "stream.h"
 
 #include <errno.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "descriptor.h"
 #include "host.h"
 
 enum {
   SUGGESTED_BUFFER_SIZE = 64 * 1024,
   LATE_END_VERSION = 0x013400, /* since 1.52, the end comes one poll after the last bytes */
 };
-
-int layer_set_nonblocking(int fd, bool on) {
-  int value = on;
-  return ioctl(fd, FIONBIO, &value) < 0 ? -errno : 0;
-}
 
 int layer_stream_init(uv_loop_t *loop, uv_stream_t *stream, uv_handle_type type) {
   rondo_kind kind = type == UV_TCP   ? RONDO_KIND_TCP

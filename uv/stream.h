@@ -22,7 +22,4 @@ int layer_tcp_before_listen(uv_tcp_t *tcp);
 int layer_pipe_before_listen(uv_pipe_t *pipe);
 int layer_tcp_opened(uv_tcp_t *tcp);
 
-/* 0 or a negative errno. */
-int layer_set_nonblocking(int fd, bool on);
-
 #endif

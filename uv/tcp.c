@@ -2,6 +2,7 @@
 #include <ifaddrs.h>
 #include <unistd.h>
 
+#include "descriptor.h"
 #include "stream.h"
 
 /* Options that were set before there was a socket. */
@@ -19,19 +20,15 @@ int layer_tcp_opened(uv_tcp_t *tcp) {
                                   DEFAULT_PROBES);
 }
 
-static int new_socket(int family) {
-  int fd = socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-  return fd < 0 ? -errno : fd;
-}
-
 static int need_socket(uv_tcp_t *tcp, int family, unsigned flags) {
-  int fd = tcp->io_watcher.fd >= 0 ? tcp->io_watcher.fd : new_socket(family);
+  int fd = tcp->io_watcher.fd >= 0 ? tcp->io_watcher.fd : layer_socket(family, SOCK_STREAM);
   return fd < 0 ? fd : layer_stream_open((uv_stream_t *)tcp, fd, flags);
 }
 
 int uv_tcp_init_ex(uv_loop_t *loop, uv_tcp_t *tcp, unsigned family) {
   if (family == AF_UNSPEC) return uv_tcp_init(loop, tcp);
-  int fd = family == AF_INET || family == AF_INET6 ? new_socket((int)family) : UV_EINVAL;
+  int fd =
+      family == AF_INET || family == AF_INET6 ? layer_socket((int)family, SOCK_STREAM) : UV_EINVAL;
   if (fd < 0) return fd;
   int error = uv_tcp_init(loop, tcp);
   if (error) close(fd);
@@ -54,19 +51,16 @@ static socklen_t usable_length(const uv_tcp_t *tcp, const struct sockaddr *addre
   return usable ? rondo_address_length((const rondo_address *)address) : 0;
 }
 
-static int set_flag(const uv_tcp_t *tcp, int level, int name, bool on) {
-  int value = on;
-  return setsockopt(tcp->io_watcher.fd, level, name, &value, sizeof value) < 0 ? -errno : 0;
-}
-
 int uv_tcp_bind(uv_tcp_t *tcp, const struct sockaddr *address, unsigned flags) {
   socklen_t length = usable_length(tcp, address);
   if (!length || (flags & UV_TCP_IPV6ONLY && address->sa_family != AF_INET6)) return UV_EINVAL;
   int error = need_socket(tcp, address->sa_family, 0);
-  if (!error) error = set_flag(tcp, SOL_SOCKET, SO_REUSEADDR, true);
-  if (!error && flags & UV_TCP_REUSEPORT) error = set_flag(tcp, SOL_SOCKET, SO_REUSEPORT, true);
+  if (!error) error = layer_set_option(tcp->io_watcher.fd, SOL_SOCKET, SO_REUSEADDR, true);
+  if (!error && flags & UV_TCP_REUSEPORT)
+    error = layer_set_option(tcp->io_watcher.fd, SOL_SOCKET, SO_REUSEPORT, true);
   if (!error && address->sa_family == AF_INET6)
-    error = set_flag(tcp, IPPROTO_IPV6, IPV6_V6ONLY, flags & UV_TCP_IPV6ONLY);
+    error =
+        layer_set_option(tcp->io_watcher.fd, IPPROTO_IPV6, IPV6_V6ONLY, flags & UV_TCP_IPV6ONLY);
   if (error) return error;
   error = bind(tcp->io_watcher.fd, address, length) < 0 ? -errno : 0;
   /* An address in use is reported by the next listen or connect. */
@@ -156,7 +150,7 @@ int uv_tcp_keepalive_ex(uv_tcp_t *tcp, int on, unsigned idle, unsigned interval,
   if (tcp->io_watcher.fd < 0) return remember(tcp, TCP_WANTS_KEEP_ALIVE, on, 0);
   /* Node's default delay is 0: the call fails, but keep-alive is on, with the system's times. */
   if (on && (!idle || !interval || !probes)) {
-    int error = set_flag(tcp, SOL_SOCKET, SO_KEEPALIVE, true);
+    int error = layer_set_option(tcp->io_watcher.fd, SOL_SOCKET, SO_KEEPALIVE, true);
     return error ? error : UV_EINVAL;
   }
   return remember(tcp, TCP_WANTS_KEEP_ALIVE, on,

@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-#include "stream.h"
+#include "descriptor.h"
 
 enum { DOMAIN_BITS = 0xff };
 
@@ -11,8 +11,8 @@ int uv_udp_init_ex(uv_loop_t *loop, uv_udp_t *handle, unsigned flags) {
   int domain = (int)(flags & DOMAIN_BITS);
   if (domain != AF_UNSPEC && domain != AF_INET && domain != AF_INET6) return UV_EINVAL;
   if (flags & ~(unsigned)(DOMAIN_BITS | UV_UDP_RECVMMSG)) return UV_EINVAL;
-  int fd = domain ? socket(domain, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0) : -1;
-  if (domain && fd < 0) return -errno;
+  int fd = domain ? layer_socket(domain, SOCK_DGRAM) : -1;
+  if (domain && fd < 0) return fd;
 
   rondo_handle *counterpart;
   int error = rondo_udp_create(inner_loop(loop), &counterpart);
@@ -36,18 +36,15 @@ int uv_udp_init(uv_loop_t *loop, uv_udp_t *handle) {
 
 void layer_udp_closing(uv_udp_t *udp) { udp->io_watcher.fd = -1; }
 
-static int allow_reuse(int fd, int option) {
-  const int on = 1;
-  return setsockopt(fd, SOL_SOCKET, option, &on, sizeof on) ? -errno : 0;
-}
-
 int uv_udp_open_ex(uv_udp_t *handle, uv_os_sock_t socket, unsigned flags) {
   if (flags & ~(unsigned)(UV_UDP_REUSEADDR | UV_UDP_REUSEPORT)) return UV_EINVAL;
   if (handle->io_watcher.fd >= 0) return UV_EBUSY;
   if (rondo_is_watched(inner_loop(handle->loop), socket)) return UV_EEXIST;
   int error = layer_set_nonblocking(socket, true);
-  if (!error && (flags & UV_UDP_REUSEADDR)) error = allow_reuse(socket, SO_REUSEADDR);
-  if (!error && (flags & UV_UDP_REUSEPORT)) error = allow_reuse(socket, SO_REUSEPORT);
+  if (!error && (flags & UV_UDP_REUSEADDR))
+    error = layer_set_option(socket, SOL_SOCKET, SO_REUSEADDR, true);
+  if (!error && (flags & UV_UDP_REUSEPORT))
+    error = layer_set_option(socket, SOL_SOCKET, SO_REUSEPORT, true);
   if (!error) error = rondo_udp_adopt(inner(handle), socket);
   if (error) return error;
 
