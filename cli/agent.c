@@ -35,5 +35,5 @@ int agent_enable(const char *feature) {
   char path[PATH_MAX];
   int status = installation_find("agent/agent.js", path);
   if (status || (require_first(path) && prepend("RONDO_AGENT", feature, ","))) return status;
-  return complain(EXIT_OWN_FAILURE, "cannot set the command's environment: %s", strerror(errno));
+  return environment_failure();
 }

@@ -70,7 +70,7 @@ static bool export_number(const char *variable, uint64_t number) {
 
 static int enable_agent_if(bool exported) {
   if (exported) return agent_enable("guards");
-  return complain(EXIT_OWN_FAILURE, "cannot set the command's environment: %s", strerror(errno));
+  return environment_failure();
 }
 
 int guard_flags_export(const guard_flags *flags) {

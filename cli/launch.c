@@ -21,10 +21,6 @@ static int check_program(const program *found) {
   return 0;
 }
 
-static int environment_failure(void) {
-  return complain(EXIT_OWN_FAILURE, "cannot set the command's environment: %s", strerror(errno));
-}
-
 int launch_prepare(launch *command, char **argv, const char *backend) {
   command->argv = argv;
   rondo_backend chosen = RONDO_BACKEND_AUTO;

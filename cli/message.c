@@ -1,7 +1,9 @@
 #include "message.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 int complain(int status, const char *format, ...) {
   char message[8192];
@@ -11,4 +13,8 @@ int complain(int status, const char *format, ...) {
   va_end(arguments);
   fprintf(stderr, "rondo: %s\n", message);
   return status;
+}
+
+int environment_failure(void) {
+  return complain(EXIT_OWN_FAILURE, "cannot set the command's environment: %s", strerror(errno));
 }

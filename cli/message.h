@@ -10,4 +10,7 @@ enum { EXIT_USAGE = 2, EXIT_OWN_FAILURE = 125, EXIT_NOT_FOUND = 127 };
 /* Prints "rondo: " and the message as one line. Gives `status`. */
 int complain(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Complains that setenv has failed with errno. */
+int environment_failure(void);
+
 #endif

@@ -143,7 +143,7 @@ static int make_directory(request *request) {
   if (!setenv("RONDO_TRACE", request->directory, 1) && !setenv("RONDO_TRACE_MAX_SIZE", size, 1))
     return 0;
   rmdir(request->directory);
-  return complain(EXIT_OWN_FAILURE, "cannot set the command's environment: %s", strerror(errno));
+  return environment_failure();
 }
 
 static int record(request *request) {
