@@ -59,6 +59,8 @@ int uv_fs_copyfile(uv_loop_t *loop, uv_fs_t *request, const char *path, const ch
   int ours = (flags & UV_FS_COPYFILE_EXCL ? RONDO_FILE_EXCLUSIVE : 0) |
              (flags & UV_FS_COPYFILE_FICLONE ? RONDO_FILE_CLONE : 0) |
              (flags & UV_FS_COPYFILE_FICLONE_FORCE ? RONDO_FILE_MUST_CLONE : 0);
+  /* libuv has copied the owner and the times since 1.49. */
+  if (host_version() < 0x013100) ours |= RONDO_FILE_MODE_ONLY;
   return SUBMIT(UV_FS_COPYFILE, RONDO_FILE_COPY, .path = path, .to = to, .flags = ours);
 }
 

@@ -15,6 +15,7 @@ void layer_handle_init(uv_loop_t *loop, void *memory, uv_handle_type type,
   handle->loop = loop;
   handle->type = type;
   handle->close_cb = NULL;
+  handle->flags = 0;
   FLAGS(handle) = 0;
   handle->u.reserved[1] = counterpart;
   queue_insert_before(queue_of(&loop->handle_queue), queue_of(&handle->handle_queue));

@@ -8,7 +8,13 @@
 #include "host.h"
 #include "stream.h"
 
-enum { NAME_OFFSET = offsetof(struct sockaddr_un, sun_path) };
+enum {
+  NAME_OFFSET = offsetof(struct sockaddr_un, sun_path),
+  NAME_SIZE = sizeof(struct sockaddr_un) - NAME_OFFSET,
+  FIRST_WITH_LENGTHS = 0x012e00,
+  FIRST_WITHOUT_PADDING = 0x013000,
+  FIRST_TO_REPLACE_MODE = 0x013300,
+};
 
 typedef struct unix_name {
   struct sockaddr_un address;
@@ -16,19 +22,34 @@ typedef struct unix_name {
   socklen_t length;
 } unix_name;
 
+/* The padding is part of an abstract name, so a peer that runs without rondo expects it. */
+static bool pads_abstract_names(void) {
+  return host_version() >= FIRST_WITH_LENGTHS && host_version() < FIRST_WITHOUT_PADDING;
+}
+
+/* Before 1.46 a path kept its terminator, and the empty string meant the abstract name that is all
+ * zeros. Node 18 uses that for every abstract name. */
+static size_t measure_string(const char **text) {
+  static const char zeros[NAME_SIZE];
+  if (host_version() >= FIRST_WITH_LENGTHS) return strlen(*text);
+  if (**text) return strnlen(*text, NAME_SIZE - 1);
+  *text = zeros;
+  return sizeof zeros;
+}
+
 /* A name that starts with a zero byte is abstract. One that is too long is cut, as libuv documents,
  * unless the flags forbid it. */
 static int read_name(unix_name *name, const char *text, size_t length, unsigned flags) {
   if (!text || (flags & ~(unsigned)UV_PIPE_NO_TRUNCATE)) return UV_EINVAL;
   bool is_path = length && text[0];
   if (is_path && memchr(text, 0, length)) return UV_EINVAL;
-  if (length > sizeof name->address.sun_path) {
+  if (length > NAME_SIZE) {
     if (flags) return UV_EINVAL;
-    length = sizeof name->address.sun_path;
+    length = NAME_SIZE;
   }
   *name = (unix_name){.address.sun_family = AF_UNIX};
   memcpy(name->address.sun_path, text, length);
-  name->length = is_path ? sizeof name->address : NAME_OFFSET + (socklen_t)length;
+  name->length = NAME_OFFSET + (is_path || pads_abstract_names() ? NAME_SIZE : (socklen_t)length);
   return 0;
 }
 
@@ -76,7 +97,8 @@ int uv_pipe_bind2(uv_pipe_t *handle, const char *name, size_t length, unsigned f
 }
 
 int uv_pipe_bind(uv_pipe_t *handle, const char *name) {
-  return uv_pipe_bind2(handle, name, strlen(name), 0);
+  size_t length = measure_string(&name);
+  return uv_pipe_bind2(handle, name, length, 0);
 }
 
 int layer_pipe_before_listen(uv_pipe_t *pipe) {
@@ -124,7 +146,8 @@ int uv_pipe_connect2(uv_connect_t *request, uv_pipe_t *handle, const char *name,
 }
 
 void uv_pipe_connect(uv_connect_t *req, uv_pipe_t *handle, const char *name, uv_connect_cb cb) {
-  int error = uv_pipe_connect2(req, handle, name, strlen(name), 0, cb);
+  size_t length = measure_string(&name);
+  int error = uv_pipe_connect2(req, handle, name, length, 0, cb);
   if (error) layer_stream_connect(req, (uv_stream_t *)handle, NULL, 0, error, cb);
 }
 
@@ -163,7 +186,14 @@ int uv_pipe_chmod(uv_pipe_t *handle, int flags) {
   int error = query_name(handle, false, &name);
   if (error) return error;
   mode_t mode = (flags & UV_READABLE ? 0444 : 0) | (flags & UV_WRITABLE ? 0222 : 0);
-  return TEMP_FAILURE_RETRY(chmod((const char *)&name + NAME_OFFSET, mode)) ? -errno : 0;
+  const char *path = (const char *)&name + NAME_OFFSET;
+  if (host_version() < FIRST_TO_REPLACE_MODE) {
+    struct stat present;
+    if (TEMP_FAILURE_RETRY(stat(path, &present))) return -errno;
+    if ((present.st_mode & mode) == mode) return 0;
+    mode |= present.st_mode;
+  }
+  return TEMP_FAILURE_RETRY(chmod(path, mode)) ? -errno : 0;
 }
 
 int uv_pipe_pending_count(uv_pipe_t *handle) {

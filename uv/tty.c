@@ -8,6 +8,9 @@
 /* UV_TTY_MODE_RAW_VT of libuv 1.51, which differs from UV_TTY_MODE_RAW only on Windows. */
 enum { TTY_MODE_RAW_VT = 3 };
 
+/* A bit of the private `flags`, and the only way to learn that a terminal's writes will block. */
+enum { LIBUV_BLOCKING_WRITES = 0x100000 };
+
 /* Opens the terminal again and moves `fd` to that description too, so that the program's own use of
  * `fd` agrees with the stream's. Gives the stream's descriptor, or -1. */
 static int make_private(int fd) {
@@ -35,6 +38,7 @@ int uv_tty_init(uv_loop_t *loop, uv_tty_t *tty, uv_file fd, int readable) {
     flags |= RONDO_STREAM_BLOCKING;
   else
     layer_set_nonblocking(fd, true);
+  tty->flags = flags & RONDO_STREAM_BLOCKING ? LIBUV_BLOCKING_WRITES : 0;
   return layer_stream_open((uv_stream_t *)tty, fd, (unsigned)flags);
 }
 

@@ -26,6 +26,7 @@ enum rondo_file_flags {
   RONDO_FILE_EXCLUSIVE = 1 << 2,  /* copy: -EEXIST if the destination exists */
   RONDO_FILE_CLONE = 1 << 3,      /* copy: share the source's blocks if the file system can */
   RONDO_FILE_MUST_CLONE = 1 << 4, /* copy: likewise, and fail if it cannot */
+  RONDO_FILE_MODE_ONLY = 1 << 5,  /* copy: take neither the source's owner nor its times */
 };
 
 /* The fields of stat(2). `created` is zero where the file system does not record it, and the same

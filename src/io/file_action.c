@@ -156,7 +156,10 @@ static int64_t run_closedir(rondo_file_op *op) {
   return 0;
 }
 
-enum { COPY_FLAGS = RONDO_FILE_EXCLUSIVE | RONDO_FILE_CLONE | RONDO_FILE_MUST_CLONE };
+enum {
+  COPY_FLAGS =
+      RONDO_FILE_EXCLUSIVE | RONDO_FILE_CLONE | RONDO_FILE_MUST_CLONE | RONDO_FILE_MODE_ONLY
+};
 
 static const file_action actions[] = {
     [RONDO_FILE_READ_ALL] = {file_read_all, NEEDS_PATH, 0},

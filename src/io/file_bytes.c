@@ -160,10 +160,12 @@ static bool lacks_modes(int fd) {
   return type == SMB_SUPER_MAGIC || type == CIFS_SUPER_MAGIC || type == SMB2_SUPER_MAGIC;
 }
 
-static int copy_attributes(const struct stat *source, int to) {
-  if (futimens(to, (struct timespec[]){source->st_atim, source->st_mtim}) < 0) return -errno;
-  /* Only a privileged process may give a file away, and the copy is good without that. */
-  (void)!fchown(to, source->st_uid, source->st_gid);
+static int copy_attributes(const struct stat *source, int to, int flags) {
+  if (!(flags & RONDO_FILE_MODE_ONLY)) {
+    if (futimens(to, (struct timespec[]){source->st_atim, source->st_mtim}) < 0) return -errno;
+    /* Only a privileged process may give a file away, and the copy is good without that. */
+    (void)!fchown(to, source->st_uid, source->st_gid);
+  }
   int status = (int)file_result(fchmod(to, source->st_mode));
   return status == -EPERM && lacks_modes(to) ? 0 : status;
 }
@@ -171,7 +173,7 @@ static int copy_attributes(const struct stat *source, int to) {
 static int copy_over(int from, const struct stat *source, int to, const struct stat *old,
                      int flags) {
   if ((old->st_size || !S_ISREG(old->st_mode)) && ftruncate(to, 0) < 0) return -errno;
-  int status = copy_attributes(source, to);
+  int status = copy_attributes(source, to, flags);
   if (status < 0) return status;
   if (flags & (RONDO_FILE_CLONE | RONDO_FILE_MUST_CLONE)) {
     if (ioctl(to, FICLONE, from) == 0) return 0;

@@ -150,6 +150,17 @@ static void copyfile_takes_its_flags(void **state) {
   assert_ok(unlink(to));
 }
 
+static void a_copy_gets_the_owner_and_the_times_from_libuv_1_49(void **state) {
+  (void)state;
+  const char *from = temp_file("old", ""), *to = temp_path("new");
+  bool given_away = chown(from, 4321, 4321) == 0, copies = uv_version() >= 0x013100;
+  assert_ok(RUN(utime, from, 1000, 1000));
+  assert_ok(RUN(copyfile, from, to, 0));
+  assert_ok(RUN(stat, to));
+  assert_int_equal(request.statbuf.st_mtim.tv_sec == 1000, copies);
+  assert_int_equal(request.statbuf.st_uid, given_away && copies ? 4321 : geteuid());
+}
+
 static const char *listed_dir(void) {
   mkdir(temp_path("listed"), 0700);
   mkdir(temp_path("listed/a"), 0700);
@@ -221,6 +232,7 @@ int main(void) {
       cmocka_unit_test(statfs_has_the_fragment_size),
       cmocka_unit_test(paths_come_back_in_ptr_or_in_path),
       cmocka_unit_test(copyfile_takes_its_flags),
+      cmocka_unit_test(a_copy_gets_the_owner_and_the_times_from_libuv_1_49),
       cmocka_unit_test(scandir_may_be_left_at_any_point),
       cmocka_unit_test(readdir_fills_the_callers_entries),
       cmocka_unit_test(a_refused_request_can_be_cleaned_up),

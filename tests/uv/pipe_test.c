@@ -43,6 +43,16 @@ static void a_bound_pipe_has_a_name_a_mode_and_a_file_until_it_closes(void **sta
   assert_int_equal(stat(path, &status), -1);
 }
 
+static void chmod_adds_to_the_mode_until_libuv_1_51(void **state) {
+  struct stat status;
+  assert_ok(uv_pipe_init(*state, &server, 0));
+  assert_ok(uv_pipe_bind(&server, temp_path("shared")));
+  assert_ok(chmod(temp_path("shared"), 0700));
+  assert_ok(uv_pipe_chmod(&server, UV_READABLE));
+  assert_ok(stat(temp_path("shared"), &status));
+  assert_int_equal(status.st_mode & 0777, uv_version() < 0x013300 ? 0744 : 0444);
+}
+
 static void a_failed_connect_reaches_its_callback(void **state) {
   assert_ok(uv_pipe_init(*state, &client, 0));
   uv_pipe_connect(&connecting, &client, temp_path("nobody"), log_connect);
@@ -120,6 +130,7 @@ static void each_end_of_a_pipe_has_its_own_flags_and_direction(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       uv_test(a_bound_pipe_has_a_name_a_mode_and_a_file_until_it_closes),
+      uv_test(chmod_adds_to_the_mode_until_libuv_1_51),
       uv_test(a_failed_connect_reaches_its_callback),
       uv_test(abstract_names_keep_their_zero_bytes),
       uv_test(an_ipc_pipe_carries_a_handle),

@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <pty.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "support/temp_dir.h"
@@ -36,6 +37,19 @@ static void a_terminal_is_reopened_made_raw_and_reset(void **state) {
   close(master);
 }
 
+static void only_a_terminal_that_cannot_be_reopened_blocks(void **state) {
+  enum { BLOCKING_WRITES = 0x100000 };
+  static uv_tty_t sides[2];
+  int master, slave;
+  memset(sides, 0xff, sizeof sides);
+  assert_ok(openpty(&master, &slave, NULL, NULL, NULL));
+  assert_ok(uv_tty_init(*state, &sides[0], master, 0));
+  assert_ok(uv_tty_init(*state, &sides[1], slave, 0));
+  assert_true(sides[0].flags & BLOCKING_WRITES && !(fcntl(master, F_GETFL) & O_NONBLOCK));
+  assert_false(sides[1].flags & BLOCKING_WRITES);
+  close(slave);
+}
+
 static void a_file_is_refused_and_a_pipe_has_no_modes(void **state) {
   int file = open(temp_file("file", ""), O_RDONLY), ends[2];
   assert_int_equal(uv_tty_init(*state, &tty, file, 0), UV_EINVAL);
@@ -50,6 +64,7 @@ static void a_file_is_refused_and_a_pipe_has_no_modes(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       uv_test(a_terminal_is_reopened_made_raw_and_reset),
+      uv_test(only_a_terminal_that_cannot_be_reopened_blocks),
       uv_test(a_file_is_refused_and_a_pipe_has_no_modes),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
