@@ -101,6 +101,8 @@ static int start_service(rondo_loop *loop, void *state_pointer) {
   children *state = state_pointer;
   list_init(&state->running);
   state->waiter.caught = on_child_signal;
+  /* A program's own SIGCHLD callback may wait for any child, and would take ours. */
+  state->waiter.first = true;
   task_init(&state->after_fork, disown_parents_children);
   return 0;
 }

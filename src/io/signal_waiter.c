@@ -150,7 +150,7 @@ int signal_waiter_start(rondo_loop *loop, signal_waiter *waiter, int signal, boo
   }
   waiter->signal = signal;
   waiter->once = once;
-  list_append(&state->waiters, &waiter->link);
+  (waiter->first ? list_prepend : list_append)(&state->waiters, &waiter->link);
   return 0;
 }
 

@@ -7,13 +7,14 @@
 
 #include "base/list.h"
 
-/* Zeroed but for `caught`, a waiter is ready to start. */
+/* Zeroed but for `caught` and `first`, a waiter is ready to start. */
 typedef struct signal_waiter {
   list link;
   void (*caught)(rondo_loop *loop, struct signal_waiter *waiter);
   int signal;     /* 0 while it is stopped */
   unsigned heard; /* signal_count, as far as `caught` was called for it */
   bool once;      /* see RONDO_SIGNAL_ONCE; `caught` must stop the waiter */
+  bool first;     /* hears its signal before the waiters that started earlier */
 } signal_waiter;
 
 /* As rondo_signal_start and rondo_signal_stop. */

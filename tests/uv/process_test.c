@@ -85,6 +85,30 @@ static void a_handle_whose_stdio_was_refused_needs_no_close(void **state) {
   uv_close((uv_handle_t *)&process, NULL);
 }
 
+static void collect_any_child(uv_signal_t *handle, int signal) {
+  (void)handle, (void)signal;
+  log_event("signal:%d", waitpid(-1, NULL, WNOHANG));
+}
+
+static void an_exit_is_reported_before_the_programs_own_sigchld(void **state) {
+  (void)state;
+  /* libuv goes by address, and Node's handles lie above its loop. */
+  struct {
+    uv_loop_t loop;
+    uv_signal_t signal;
+  } own;
+  char *args[] = {"true", NULL};
+  assert_ok(uv_loop_init(&own.loop));
+  assert_ok(uv_signal_init(&own.loop, &own.signal));
+  assert_ok(uv_signal_start(&own.signal, collect_any_child, SIGCHLD));
+  assert_ok(uv_spawn(&own.loop, &process,
+                     &(uv_process_options_t){.exit_cb = log_exit, .file = "true", .args = args}));
+  while (!*log_contents()) uv_run(&own.loop, UV_RUN_ONCE);
+  assert_log("exit:0,0 signal:-1");
+  close_all_handles(&own.loop);
+  assert_ok(uv_loop_close(&own.loop));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       uv_test(output_and_its_end_come_before_the_exit),
@@ -92,6 +116,7 @@ int main(void) {
       uv_test(a_failed_spawn_still_opens_its_pipes),
       uv_test(the_child_of_a_closed_handle_is_left_to_the_program),
       uv_test(a_handle_whose_stdio_was_refused_needs_no_close),
+      uv_test(an_exit_is_reported_before_the_programs_own_sigchld),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
