@@ -22,7 +22,8 @@ enum rondo_loop_flags {
   RONDO_LOOP_NO_INLINE_FILES = 1 << 2,
   /* Allow what programs written for libuv rely on. Poll waits for a whole number of milliseconds,
    * counted from rondo_now; a callback may run the loop; the child of a fork revives the loop by
-   * using it. */
+   * using it; a call from a second thread is not refused, and the program must see that it does
+   * not race with the loop. */
   RONDO_LOOP_LIBUV_RULES = 1 << 3,
 };
 

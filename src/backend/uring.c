@@ -39,7 +39,8 @@ typedef struct ring {
   struct io_uring uring;
   unsigned connections;
   bool doorbell_armed;
-  bool broken; /* the kernel refused a call, as it does to a thread that did not open the ring */
+  bool waited_on; /* a libuv program may close a handle from another thread meanwhile */
+  bool broken;    /* the kernel refused a call, as it does to a thread that did not open the ring */
 } ring;
 
 static void move_to_set(backend *backend, int fd) {
@@ -133,7 +134,7 @@ static int set_events(backend *backend, int fd, unsigned events) {
     interest->events = 0;
   }
   interest->heat = 0;
-  if (backend->ring && backend->ring->broken) release(backend, true);
+  if (backend->ring && backend->ring->broken && !backend->ring->waited_on) release(backend, true);
   return epoll_backend.set(backend, fd, events);
 }
 
@@ -193,8 +194,10 @@ static void wait_on_ring(backend *backend, rondo_time timeout) {
                                             .sigmask_sz = _NSIG / 8,
                                             .ts = timeout == RONDO_NEVER ? 0 : (uintptr_t)&limit};
   unsigned flags = IORING_ENTER_GETEVENTS | IORING_ENTER_EXT_ARG | ENTER_NO_IOWAIT;
+  ring->waited_on = true;
   note_result(ring, io_uring_enter2((unsigned)ring->uring.ring_fd, 0, 1, flags,
                                     (sigset_t *)&argument, sizeof argument));
+  ring->waited_on = false;
 }
 
 static __attribute__((noinline)) int ask_kernel(backend *backend, ready_event *ready, int capacity,

@@ -98,7 +98,7 @@ int job_start(rondo_loop *loop, rondo_job *job, job_lane lane, rondo_kind kind, 
  */
 bool job_may_run_inline(rondo_loop *loop) {
   const size_t *owed = loop->results.owed;
-  if (loop->flags & RONDO_LOOP_NO_INLINE_FILES) return false;
+  if (loop->flags & RONDO_LOOP_NO_INLINE_FILES || loop_runs_elsewhere(loop)) return false;
   if (owed[LANE_FILE_WRITE] || owed[LANE_INLINE] + owed[LANE_FILE_READ] >= MAX_INLINE_IN_FLIGHT)
     return false;
   bool pool_idle = !owed[LANE_CPU] && !owed[LANE_FILE_READ] && !owed[LANE_LOOKUP];

@@ -104,7 +104,7 @@ int rondo_loop_revive(rondo_loop *loop) {
 int loop_check_failed(rondo_loop *loop) {
   if (loop->forks != fork_count)
     return loop->flags & RONDO_LOOP_LIBUV_RULES ? rondo_loop_revive(loop) : -ECHILD;
-  if (loop_runs_elsewhere(loop)) return -EPERM;
+  if (loop_runs_elsewhere(loop)) return loop->flags & RONDO_LOOP_LIBUV_RULES ? 0 : -EPERM;
   embed_notify(loop);
   return 0;
 }
