@@ -114,8 +114,7 @@ int rondo_unix_listen(rondo_loop *loop, rondo_handle **listener, const char *nam
   int error = fn ? check_arguments(loop, listener, flags) : -EINVAL;
   if (!error) error = parse_name(&parsed, name);
   if (!error) error = stream_with_socket(loop, &made, AF_UNIX, 0);
-  if (error) return error;
-  error = bind_name(made, &parsed);
+  if (!error) error = bind_name(made, &parsed);
   if (!error) error = listener_start_connections(made, SOMAXCONN, flags | BOTH_WAYS, fn, context);
   return stream_hand_over(error, made, listener);
 }

@@ -46,12 +46,12 @@ static inline int stream_with_socket(rondo_loop *loop, rondo_handle **stream, in
   return error;
 }
 
-/* Gives the user the stream or, after an error, takes it back. */
+/* Gives the user the stream or, after an error, takes it back if it was made. */
 static inline int stream_hand_over(int error, rondo_handle *made, rondo_handle **stream) {
-  if (error)
-    stream_abandon(made);
-  else
+  if (!error)
     *stream = made;
+  else if (made)
+    stream_abandon(made);
   return error;
 }
 

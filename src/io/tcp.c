@@ -29,8 +29,7 @@ int rondo_tcp_listen(rondo_loop *loop, rondo_handle **out, const rondo_address *
   if (!out || !fn || flags & ~(unsigned)KNOWN_FLAGS) return -EINVAL;
   rondo_handle *listener = NULL;
   int error = open_socket(loop, &listener, address, 0);
-  if (error) return error;
-  error = bind_listener(rondo_handle_fd(listener), address, flags);
+  if (!error) error = bind_listener(rondo_handle_fd(listener), address, flags);
   /* The kernel cuts the backlog down to net.core.somaxconn. */
   if (!error) error = listener_start_connections(listener, INT_MAX, 0, fn, context);
   return stream_hand_over(error, listener, out);
