@@ -58,7 +58,8 @@ function findSetup(build) {
   // What `rondo trace` sets up, but without the views, whose making would disturb the next run.
   const recorded = [
     ...['env', `RONDO_TRACE=${built('data/recording')}`, `RONDO_TRACE_MAX_SIZE=${2 ** 32}`],
-    ...['RONDO_AGENT=trace', `NODE_OPTIONS=--require "${built('../agent/agent.js')}"`],
+    `RONDO_WHY_ALIVE_FILE=${built('data/recording/why-alive.txt')}`,
+    ...['RONDO_AGENT=guards,trace', `NODE_OPTIONS=--require "${built('../agent/agent.js')}"`],
     ...['sh', '-c', 'rm -rf "$RONDO_TRACE" && mkdir "$RONDO_TRACE" && exec "$@"', 'sh'],
   ];
   for (const backend of BACKENDS) {
@@ -66,6 +67,7 @@ function findSetup(build) {
     contenders[`layer-${backend}`] = onLibuv(...rondoRun);
     contenders[`node-${backend}`] = onNode(...rondoRun);
     contenders[`trace-${backend}`] = onNode(...recorded, ...rondoRun);
+    contenders[`watchdog-${backend}`] = onNode(...rondoRun.slice(0, -1), '--warn-blocked=100ms');
     const forced = ['env', `RONDO_BACKEND=${backend}`];
     contenders[`api-${backend}`] = native('bench-rondo', ...forced);
     const httpServer = native('../examples/http_server', ...forced);

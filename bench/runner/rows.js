@@ -135,6 +135,13 @@ const cost = [
     contenders: ['node', ...onBothBackends('trace')],
     goal: { ratio: 1 / 2 },
   }),
+  ...onBothBackends('watchdog').map((watched, i) =>
+    inNode(`${watched}-http`, 'http', 2, {
+      ...WRK,
+      contenders: [onBothBackends('node')[i], watched],
+      goal: { ratio: 0.98 },
+    }),
+  ),
   inC('tick', 3e6, 5, { workload: 'ticks', ...AGAINST_NODE }),
   inC('promise-step', 3e6, 1, { workload: 'promises', ...AGAINST_NODE }),
 ];

@@ -19,7 +19,7 @@ typedef struct places {
   place *all;
   size_t count, capacity, sweep_at;
   origin replaced; /* what was cancelled just now: a handle that starts anew keeps its place */
-  const char *next_text;
+  const char *next_text, *last_text; /* within the running callback */
   void *texts; /* a tree of tsearch's, with one copy of each */
 } places;
 
@@ -69,6 +69,8 @@ static void on_scheduled(observer *self, rondo_loop *loop, origin made, rondo_ki
   const callback_frame *current = &loop->observers.current;
   place it = {.kind = (uint8_t)kind, .is_owed = is_operation(kind), .text = places->next_text};
   if (kind == RONDO_KIND_HOOK) it.text = NULL; /* An engine starts its own at any time. */
+  /* A child's handle is made after the pipes that lead to it. */
+  if (kind == RONDO_KIND_PROCESS) it.text = places->last_text;
   if (continues(earlier, kind) && (earlier->text || !it.text)) {
     it = *earlier;
   } else if (!has_engine) {
@@ -101,7 +103,7 @@ static void on_begin(observer *self, rondo_loop *loop) {
   places *places = (struct places *)self;
   const callback_frame *current = &loop->observers.current;
   places->replaced = 0;
-  places->next_text = NULL;
+  places->next_text = places->last_text = NULL;
   if (is_operation(current->kind)) settle(places, current->from);
 }
 
@@ -186,12 +188,12 @@ int rondo_set_next_place(rondo_loop *loop, const char *text) {
   if (error) return error;
   places *places = places_of(loop);
   if (!places) return -ENOENT;
-  places->next_text = NULL;
+  places->next_text = places->last_text = NULL;
   if (!text) return 0;
   char *copy = strdup(text);
   char **kept = copy ? tsearch(copy, &places->texts, compare_texts) : NULL;
   if (!kept || *kept != copy) free(copy);
   if (!kept) return -ENOMEM;
-  places->next_text = *kept;
+  places->next_text = places->last_text = *kept;
   return 0;
 }

@@ -1,0 +1,49 @@
+'use strict';
+// A command under rondo that a test watches while it runs.
+
+const { spawn } = require('node:child_process');
+const { once } = require('node:events');
+const fs = require('node:fs');
+const path = require('node:path');
+const { backends, rondoPath, sanitizer, tempDir } = require('../support/rondo');
+
+const directory = tempDir();
+
+function script(name, source) {
+  const file = path.join(directory, name);
+  fs.writeFileSync(file, source.replace(/^\n/, ''));
+  return [process.execPath, file];
+}
+
+// Starts `rondo ARGS...`. Its whole group is killed when the test ends.
+function start(t, args) {
+  const env = { ...process.env, NODE_TEST_CONTEXT: undefined, TMPDIR: directory };
+  const child = spawn(rondoPath, args, { env, detached: true, timeout: 30_000, killSignal: 'SIGKILL' });
+  const running = { pid: child.pid, stdin: child.stdin, stdout: '', stderr: '', child };
+  const closed = once(child, 'close');
+  let isOver = false;
+  let changed = () => {};
+  closed.then(() => changed((isOver = true)));
+  for (const name of ['stdout', 'stderr'])
+    child[name].setEncoding('utf8').on('data', (text) => changed((running[name] += text)));
+  t.after(() => void (child.exitCode ?? child.signalCode ?? process.kill(-child.pid, 'SIGKILL')));
+
+  running.until = async (stream, pattern) => {
+    while (!pattern.test(running[stream])) {
+      if (isOver) throw new Error(`no ${pattern} in ${stream}:\n${running.stdout}${running.stderr}`);
+      await new Promise((resolve) => (changed = resolve));
+    }
+  };
+  running.end = async (signal) => {
+    if (signal) child.kill(signal);
+    const [status, by] = await closed;
+    return by ?? status;
+  };
+  return running;
+}
+
+// Node starts slowly under a sanitizer, so there the tests take the back ends in turn.
+let next = 0;
+const someBackends = () => (sanitizer ? [backends[next++ % backends.length]] : backends);
+
+module.exports = { script, someBackends, start };
