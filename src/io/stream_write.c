@@ -212,7 +212,10 @@ int rondo_write_start(rondo_handle *handle, rondo_write_op *op, struct iovec *pi
   bool ended = begin_write(sink, op, fd);
   error = ended ? 0 : stream_attach(sink);
   if (!ended && !error) error = keep_fd(op, fd);
-  if (error && give_up(sink, op, error)) return error;
+  if (error && give_up(sink, op, error)) {
+    origin_cancel(handle->loop, op->from);
+    return error;
+  }
   enqueue(sink, op, ended || error);
   return 0;
 }
@@ -243,6 +246,7 @@ static int write_copying(rondo_handle *handle, const void *data, size_t size, in
   if (!ended && !error) error = keep_fd(&write->op, fd);
   bool refused = error && give_up(sink, &write->op, error);
   if (refused || (ended && !done && !write->op.status)) {
+    origin_cancel(handle->loop, write->op.from);
     free(write->copy);
     slab_give(writes, write);
     return error;

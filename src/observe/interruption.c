@@ -1,6 +1,7 @@
 #include "observe/interruption.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <time.h>
@@ -12,9 +13,16 @@ static struct sigaction earlier[SIGTERM + 1];
 static rondo_time (*_Atomic ask_for_grace)(void);
 static _Atomic(timer_t) deadline;
 static atomic_int pending;
+static atomic_bool announcing;   /* the handler is still telling the loops */
 static _Atomic pid_t pending_in; /* the child of a fork is not the one that was interrupted */
 
-bool interruption_pending(void) { return pending && pending_in == getpid(); }
+static bool is_pending(void) { return pending && pending_in == getpid(); }
+
+bool interruption_pending(void) {
+  if (!is_pending()) return false;
+  while (announcing) sched_yield();
+  return true;
+}
 
 void interruption_postpone(rondo_time delay) {
   timer_settime(deadline, 0, &(struct itimerspec){.it_value = timespec_of(delay)}, NULL);
@@ -34,17 +42,17 @@ static void on_signal(int signal, siginfo_t *info, void *machine) {
   timer_t timer;
   rondo_time grace = 0;
   struct sigevent again = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = signal};
-  if (from_outside && !interruption_pending() && !timer_create(CLOCK_MONOTONIC, &again, &timer)) {
+  if (from_outside && !is_pending() && !timer_create(CLOCK_MONOTONIC, &again, &timer)) {
     deadline = timer;
     interruption_postpone(RONDO_SECOND);
+    announcing = true;
     pending_in = getpid();
     pending = signal;
     grace = ask_for_grace();
+    if (grace) interruption_postpone(grace);
+    announcing = false;
   }
-  if (grace)
-    interruption_postpone(grace);
-  else
-    raise(signal);
+  if (!grace) raise(signal);
   errno = interrupted_errno;
 }
 

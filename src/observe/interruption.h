@@ -9,6 +9,7 @@
  * the handler, and gives the time that the process may have, or 0. */
 void interruption_catch(rondo_time (*grace)(void));
 
+/* Not true before `grace` has returned. */
 bool interruption_pending(void);
 
 /* Ends the process this long from now; with 0, not until interruption_finish. */

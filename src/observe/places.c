@@ -20,7 +20,7 @@ typedef struct places {
   size_t count, capacity, sweep_at;
   origin replaced; /* what was cancelled just now: a handle that starts anew keeps its place */
   const char *next_text, *last_text; /* within the running callback */
-  void *texts; /* a tree of tsearch's, with one copy of each */
+  void *texts;                       /* a tree of tsearch's, with one copy of each */
 } places;
 
 static int compare_origins(const void *key, const void *element) {

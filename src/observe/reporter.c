@@ -18,7 +18,7 @@
 /* How long an interrupted process lasts: for a loop to wake, for a callback to end, and to report.
  */
 #define TIME_TO_WAKE RONDO_SECOND
-#define TIME_TO_RETURN (100 * RONDO_MILLISECOND)
+#define TIME_TO_RETURN (500 * RONDO_MILLISECOND)
 #define TIME_TO_REPORT (3 * RONDO_SECOND)
 
 enum { ASKED = 1 << 0, INTERRUPTED = 1 << 1 };

@@ -14,7 +14,7 @@ static void block_for_ever(void *context) {
   for (;;) pause();
 }
 
-static __attribute__((noipa)) int forget_a_timer(rondo_loop *loop) {
+static __attribute__((noinline)) int forget_a_timer(rondo_loop *loop) {
   return rondo_set_interval(loop, 600000, say_ready, NULL) < 0;
 }
 

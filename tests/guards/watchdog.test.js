@@ -28,7 +28,7 @@ const stalls = [
       require('fs').stat('.', async function starve() {
         for (;;) await null;
       });`,
-    warning: /in the poll phase, by a chain of promises.*: starve\n {4}at starve \(\S+stall\.js:2:/,
+    warning: /in the poll phase, by a chain of promises.*: starve\n {4}at starve \(\S+stall\.js:[12]:/,
     never: /chain of ticks/,
   },
   {

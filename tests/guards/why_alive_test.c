@@ -6,7 +6,7 @@
 #include "support/loop_fixture.h"
 
 /* The compiler must keep a frame for each function that makes something. */
-#define MAKER static __attribute__((noipa))
+#define MAKER static __attribute__((noinline))
 
 static void log_reason(void *context, const rondo_reason *reason) {
   (void)context;
