@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "io/file_bytes.h"
+#include "io/file_copy.h"
 #include "io/file_entries.h"
 #include "io/file_probe.h"
 

@@ -1,4 +1,4 @@
-/* The file actions that move bytes. Each may block. */
+/* The file actions that read into memory, or write from it. Each may block. */
 #ifndef IO_FILE_BYTES_H
 #define IO_FILE_BYTES_H
 
@@ -7,7 +7,5 @@
 int64_t file_read(rondo_file_op *op);
 int64_t file_write(rondo_file_op *op);
 int64_t file_read_all(rondo_file_op *op);
-int64_t file_send(rondo_file_op *op);
-int64_t file_copy(rondo_file_op *op);
 
 #endif
