@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "fields.h"
+#include "growth.h"
 
 static const item *at(const event_maker *maker, uint32_t index) {
   return &maker->track.items[index];

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "../message.h"
+#include "growth.h"
 
 /* The length of the character at `bytes`, or 0. */
 static size_t character_size(const char *bytes, size_t left) {
@@ -43,14 +43,4 @@ void leave_out(json_t *about, const char *format, ...) {
     json_decref(text);
   else
     json_array_append_new(list, text);
-}
-
-void *grown(void *array, size_t *capacity, size_t count, size_t element_size) {
-  if (array && count <= *capacity) return array;
-  size_t larger = count + *capacity / 2 + 1;
-  char *moved = reallocarray(array, larger, element_size);
-  if (!moved) exit(complain(EXIT_OWN_FAILURE, "out of memory; trace with a lower --max-size"));
-  memset(moved + *capacity * element_size, 0, (larger - *capacity) * element_size);
-  *capacity = larger;
-  return moved;
 }

@@ -27,7 +27,4 @@ static inline bool field_is(const json_t *object, const char *key, const char *t
   return strcmp(text_field(object, key), text) == 0;
 }
 
-/* Gives `array` with at least `count` elements, the new ones zero. Exits if memory is out. */
-void *grown(void *array, size_t *capacity, size_t count, size_t element_size);
-
 #endif

@@ -10,6 +10,7 @@
 #include "../mapped_file.h"
 #include "../message.h"
 #include "fields.h"
+#include "growth.h"
 
 #define PAGE_FILE "trace-page.html"
 #define TRACE_ELEMENT "<script type=\"application/json\" id=\"trace\">"

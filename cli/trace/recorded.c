@@ -6,6 +6,7 @@
 
 #include "events.h"
 #include "fields.h"
+#include "growth.h"
 
 static json_t *describe(char **command, const ending *end) {
   json_t *words = json_array(), *exit = NULL;

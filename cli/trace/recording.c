@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "fields.h"
+#include "growth.h"
 
 static uint64_t byte_count(const rondo_record *record) {
   bool has_bytes = record->type == RONDO_RECORD_TEXT ||

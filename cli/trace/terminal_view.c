@@ -5,6 +5,7 @@
 
 #include "../message.h"
 #include "fields.h"
+#include "growth.h"
 #include "summary.h"
 
 enum { TURN_WIDTH = 4, TIME_WIDTH = 9, MAX_WIDTH = 34 };

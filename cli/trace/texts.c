@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "fields.h"
+#include "growth.h"
 #include "symbols.h"
 
 enum { MAX_SOURCE_MIB = 2, MAX_SOURCES_MIB = 32 };

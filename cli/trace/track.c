@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "fields.h"
+#include "growth.h"
 
 typedef struct reader {
   track track;
