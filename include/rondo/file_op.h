@@ -54,11 +54,11 @@ typedef struct rondo_file_op {
     int to_fd;
   };
   union {
-    struct {
+    __extension__ struct {
       int64_t offset;
       size_t count;
     };
-    struct {
+    __extension__ struct {
       uid_t uid;
       gid_t gid;
     };

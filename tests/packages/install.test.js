@@ -31,6 +31,13 @@ describe('an installation that was moved to a path with a space', plainOnly, () 
     }
   });
 
+  it('has headers that each compile alone, as strict C11 and as C++', () => {
+    const headers = fs.readdirSync(`${prefix}/include/rondo`).map((name) => `${prefix}/include/rondo/${name}`);
+    const strict = ['-Wall', '-Wextra', '-Wpedantic', '-Werror', '-fsyntax-only', `-I${prefix}/include`];
+    succeed('cc', [...strict, '-std=c11', '-xc', ...headers]);
+    succeed('c++', [...strict, '-std=c++11', '-xc++', ...headers]);
+  });
+
   it('has a man page and completions where man and the shells look', () => {
     const files = `man/man1/rondo.1 bash-completion/completions/rondo zsh/site-functions/_rondo
       fish/vendor_completions.d/rondo.fish doc/rondo/LICENSE doc/rondo/docs/command.md`;
