@@ -53,6 +53,7 @@ int uv_fs_event_getpath(uv_fs_event_t *handle, char *buffer, size_t *size) {
 /* The handle's one private field holds the callback. */
 static void on_change(void *context, int status, const rondo_stat *before, const rondo_stat *now) {
   uv_fs_poll_t *handle = context;
+  NAME_CALLBACK(handle, handle->poll_ctx);
   ((uv_fs_poll_cb)handle->poll_ctx)(handle, status, (const uv_stat_t *)before,
                                     (const uv_stat_t *)now);
 }

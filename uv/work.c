@@ -29,6 +29,7 @@ static void fill(void *job) {
 
 static void filled(void *job, int status) {
   uv_random_t *request = job_request(job);
+  NAME_CALLBACK(request, request->cb);
   request->cb(request, status ? status : request->status, request->buf, request->buflen);
 }
 
