@@ -104,10 +104,10 @@ static void report(rondo_loop *loop, rondo_send_op *op) {
 
 /* Sends that the callbacks start are reported later, so that a chain of them starves nothing. */
 static void report_sent(udp *socket) {
-  list due;
-  list_move(&due, &socket->sent);
+  size_t count = 0;
+  LIST_EACH (node, &socket->sent) count++;
   socket->reporting = true;
-  for (list *node; (node = list_shift(&due));)
+  for (list *node; count-- && (node = list_shift(&socket->sent));)
     report(socket->handle.loop, CONTAINER_OF(node, rondo_send_op, link));
   socket->reporting = false;
 }

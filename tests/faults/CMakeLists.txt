@@ -1,14 +1,21 @@
-# The sweep of the layer is a program for libuv, unlike the other tests of this directory.
-file(GLOB layer_sources CONFIGURE_DEPENDS layer/*.c)
-add_executable(faults_layer_test ${layer_sources})
-set_target_properties(faults_layer_test PROPERTIES OUTPUT_NAME layer_test)
-target_link_libraries(faults_layer_test PRIVATE faults_helpers support_helpers ${UV_LIBRARY}
-                                                ${CMOCKA_LIBRARY})
-add_dependencies(faults_layer_test rondo support_on_backend_program)
-rondo_add_test_per_backend(faults/layer $<TARGET_FILE:rondo> run --
-                           $<TARGET_FILE:faults_layer_test>)
+# The programs of the subdirectories. Those for libuv run on the layer.
+function(add_faults_test name subject)
+  add_executable(faults_${name}_test ${ARGN})
+  set_target_properties(faults_${name}_test PROPERTIES OUTPUT_NAME ${name}_test)
+  target_link_libraries(faults_${name}_test PRIVATE faults_helpers support_helpers ${subject}
+                                                    ${CMOCKA_LIBRARY})
+  target_compile_options(faults_${name}_test PRIVATE -O0)
+  add_dependencies(faults_${name}_test rondo support_on_backend_program)
+  if(subject STREQUAL UV_LIBRARY)
+    set(launcher $<TARGET_FILE:rondo> run --)
+  endif()
+  rondo_add_test_per_backend(faults/${name} ${launcher} $<TARGET_FILE:faults_${name}_test>)
+endfunction()
 
-# These spend their time in the kernel, and would take longer to optimise than to run.
-foreach(target faults_helpers faults_layer_test)
-  target_compile_options(${target} PRIVATE -O0)
-endforeach()
+# These tests spend their time in the kernel, and would take longer to optimise than to run.
+target_compile_options(faults_helpers PRIVATE -O0)
+
+file(GLOB layer_sources CONFIGURE_DEPENDS layer/*.c)
+add_faults_test(layer ${UV_LIBRARY} ${layer_sources})
+add_faults_test(hostile_library rondo_shared hostile/library_test.c hostile/world.c)
+add_faults_test(hostile_layer ${UV_LIBRARY} hostile/layer_test.c)

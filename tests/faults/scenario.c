@@ -1,5 +1,6 @@
 #include "scenario.h"
 
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +25,7 @@ static struct {
 
 void check_failed(const char *condition, const char *file, int line) {
   dprintf(STDERR_FILENO, "%s:%d: not true: %s\n", file, line, condition);
-  _exit(1);
+  abort();
 }
 
 bool ok_at(int64_t result, const char *file, int line) {
@@ -69,6 +70,15 @@ int own_fd(int fd) {
 }
 
 void disown_fd(int fd) { run.owns_fd[fd] = false; }
+
+int count_open_fds(void) {
+  struct pollfd fds[MAX_FDS];
+  int open = 0;
+  for (int fd = 0; fd < MAX_FDS; fd++) fds[fd] = (struct pollfd){.fd = fd};
+  poll(fds, MAX_FDS, 0);
+  for (int fd = 0; fd < MAX_FDS; fd++) open += !(fds[fd].revents & POLLNVAL);
+  return open;
+}
 
 void free_handed_over(void *block) {
   blocks_forget(block);

@@ -38,6 +38,8 @@ void reach_goal(void);
 int own_fd(int fd);
 void disown_fd(int fd);
 
+int count_open_fds(void);
+
 /* Frees what rondo has handed over. */
 void free_handed_over(void *block);
 

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <ftw.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,16 +21,7 @@
 #define END_RUN _exit /* spares LSan's search, which `blocks` has made needless */
 #endif
 
-enum { PATIENCE_SECONDS = 30, FDS_CHECKED = 128 };
-
-static int count_open_fds(void) {
-  struct pollfd fds[FDS_CHECKED];
-  int open = 0;
-  for (int fd = 0; fd < FDS_CHECKED; fd++) fds[fd] = (struct pollfd){.fd = fd};
-  poll(fds, FDS_CHECKED, 0);
-  for (int fd = 0; fd < FDS_CHECKED; fd++) open += !(fds[fd].revents & POLLNVAL);
-  return open;
-}
+enum { PATIENCE_SECONDS = 30 };
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
   (void)status, (void)type;
