@@ -15,11 +15,11 @@ target_link_libraries(rondo_objects PUBLIC ${URING_LIBRARY} Threads::Threads)
 set(joined ${PROJECT_BINARY_DIR}/rondo_joined.o)
 add_custom_command(
   OUTPUT ${joined}
-  COMMAND ${CMAKE_C_COMPILER} -r -nostdlib ${lto_flags}
+  COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -T ${CMAKE_CURRENT_LIST_DIR}/joined.ld ${lto_flags}
           $<$<BOOL:${lto_flags}>:-flinker-output=nolto-rel>
           $<TARGET_OBJECTS:rondo_objects> -o ${joined}
   COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${joined}
-  DEPENDS rondo_objects $<TARGET_OBJECTS:rondo_objects>
+  DEPENDS rondo_objects $<TARGET_OBJECTS:rondo_objects> ${CMAKE_CURRENT_LIST_DIR}/joined.ld
   COMMENT "Joining the library's objects"
   COMMAND_EXPAND_LISTS VERBATIM)
 add_custom_target(rondo_joined DEPENDS ${joined})

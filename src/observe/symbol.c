@@ -12,6 +12,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* From cmake/joined.ld. The layer, which is not joined, is known by its name. */
+extern const char library_code_start[] __attribute__((weak, visibility("hidden")));
+extern const char library_code_end[] __attribute__((weak, visibility("hidden")));
+
 typedef struct elf_file {
   const char *bytes;
   size_t size;
@@ -20,7 +24,6 @@ typedef struct elf_file {
 typedef struct search {
   uintptr_t offset;
   const char *name;
-  uintptr_t api_start, api_end; /* what the functions named rondo_* span */
 } search;
 
 static bool starts_with(const char *text, const char *start) {
@@ -40,12 +43,7 @@ static void search_table(search *search, const elf_file *file, const ElfW(Shdr) 
     const ElfW(Sym) *each = &symbols[i];
     bool is_function = ELF64_ST_TYPE(each->st_info) == STT_FUNC && each->st_size;
     if (!is_function || each->st_name >= strings->sh_size) continue;
-    const char *name = names + each->st_name;
-    if (search->offset - each->st_value < each->st_size) search->name = name;
-    if (ELF64_ST_BIND(each->st_info) == STB_LOCAL || !starts_with(name, "rondo_")) continue;
-    uintptr_t end = each->st_value + each->st_size;
-    if (each->st_value < search->api_start) search->api_start = each->st_value;
-    if (end > search->api_end) search->api_end = end;
+    if (search->offset - each->st_value < each->st_size) search->name = names + each->st_name;
   }
 }
 
@@ -87,15 +85,14 @@ static void describe(symbol *found, const search *search, const char *module) {
            readable ? readable : name, length ? " (" : "", module, (size_t)search->offset,
            length ? ")" : "");
   free(readable);
-  /* Linked into a program, the library's code lies in one piece. */
-  found->is_rondo = starts_with(module, "librondo") || starts_with(name, "rondo_") ||
-                    (search->offset >= search->api_start && search->offset < search->api_end);
-  found->is_split = strstr(name, ".cold") != NULL;
+  found->is_rondo |= starts_with(module, "librondo");
   found->runs_loop = starts_with(name, "rondo_run") || strcmp(name, "uv_run") == 0;
 }
 
 void symbol_find(symbol *found, const void *address) {
-  *found = (symbol){0};
+  uintptr_t at = (uintptr_t)address;
+  *found =
+      (symbol){.is_rondo = at >= (uintptr_t)library_code_start && at < (uintptr_t)library_code_end};
   struct link_map *module = NULL;
   if (!dladdr1(address, &(Dl_info){0}, (void **)&module, RTLD_DL_LINKMAP)) {
     snprintf(found->text, sizeof found->text, "%p", address);
@@ -103,7 +100,7 @@ void symbol_find(symbol *found, const void *address) {
   }
   const char *path = module->l_name;
   elf_file file = map_file(*path ? path : "/proc/self/exe");
-  search search = {.offset = (uintptr_t)address - module->l_addr, .api_start = UINTPTR_MAX};
+  search search = {.offset = at - module->l_addr};
   search_file(&search, &file);
   describe(found, &search, *path ? basename(path) : program_invocation_short_name);
   if (file.bytes) munmap((void *)file.bytes, file.size);

@@ -8,7 +8,6 @@
 typedef struct symbol {
   char text[256]; /* "on_timer (app+0x11d9)", or "app+0x11d9" in a stripped file */
   bool is_rondo;  /* the library's own code */
-  bool is_split;  /* the seldom used part of a function, which lies apart from the rest */
   bool runs_loop; /* rondo_run, or the like */
 } symbol;
 

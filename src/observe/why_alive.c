@@ -39,7 +39,7 @@ static const char *place_in_words(listing *listing, const place *place) {
   for (size_t i = 0; i < PLACE_FRAMES && place->frames[i]; i++) {
     const symbol *frame = symbol_at(listing, (char *)place->frames[i] - 1); /* inside the call */
     if (frame->runs_loop) break;
-    if (!frame->is_rondo && !(frame->is_split && i == 0)) return frame->text;
+    if (!frame->is_rondo) return frame->text;
   }
   const symbol *callback = place->callback ? symbol_at(listing, (void *)place->callback) : NULL;
   return callback && !callback->is_rondo ? callback->text : "";
