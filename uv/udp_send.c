@@ -42,6 +42,11 @@ static void on_sent(void *storage, int status) {
   if (request->cb) request->cb(request, status);
 }
 
+/* Later headers give this field another name, but the same place. */
+static void *address_field(uv_udp_send_t *request) {
+  return (char *)request + offsetof(uv_udp_send_t, nbufs) - sizeof(struct sockaddr_storage);
+}
+
 int uv_udp_send(uv_udp_send_t *req, uv_udp_t *handle, const uv_buf_t bufs[], unsigned nbufs,
                 const struct sockaddr *addr, uv_udp_send_cb send_cb) {
   int length = check_destination(handle, addr);
@@ -57,7 +62,7 @@ int uv_udp_send(uv_udp_send_t *req, uv_udp_t *handle, const uv_buf_t bufs[], uns
   req->bufs = array_size > sizeof req->bufsml ? host_malloc(array_size) : req->bufsml;
   if (!req->bufs) return UV_ENOMEM;
   memcpy(req->bufs, bufs, array_size);
-  if (addr) addr = memcpy(&req->addr, addr, (size_t)length);
+  if (addr) addr = memcpy(address_field(req), addr, (size_t)length);
 
   rondo_message message = message_of(req->bufs, nbufs, addr);
   error = rondo_udp_send_start(inner(handle), (rondo_send_op *)req->reserved, &message, on_sent);
