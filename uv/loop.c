@@ -25,6 +25,9 @@ static void exit_unless_usable(void) {
   else if (error == -EPERM || error == -ENOSYS)
     fprintf(stderr, "rondo: io_uring is not to be had here (%s); use --backend epoll\n",
             strerrorname_np(-error));
+  else if (error == -ENOMEM)
+    fputs("rondo: io_uring needs more locked memory than ulimit -l allows; use --backend epoll\n",
+          stderr);
   else
     return;
   exit(1);

@@ -93,7 +93,8 @@ RONDO_API int rondo_read_start_into(rondo_handle *stream, rondo_buffer_fn supply
                                     void *context);
 
 /* The descriptors that have arrived on a RONDO_STREAM_PASS_FDS stream, with the bytes that a read
- * callback got, and wait to be taken. Taking one makes it the caller's. -EAGAIN if none waits. */
+ * callback got, and wait to be taken. Taking one makes it the caller's. -EAGAIN if none waits.
+ * -EMFILE takes the place of those of a message for which the process had no room. */
 RONDO_API int rondo_received_fd_count(const rondo_handle *stream);
 RONDO_API int rondo_received_fd_peek(const rondo_handle *stream);
 RONDO_API int rondo_received_fd_take(rondo_handle *stream);

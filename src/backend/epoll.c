@@ -7,6 +7,7 @@
 
 #include "backend/backend.h"
 #include "base/monotonic.h"
+#include "base/seccomp.h"
 
 static int set_events(backend *backend, int fd, unsigned events) {
   interest *interest = &backend->interests[fd];
@@ -26,15 +27,23 @@ static int set_events(backend *backend, int fd, unsigned events) {
 
 static void recheck(backend *backend, int fd) { (void)backend, (void)fd; }
 
-/* epoll_pwait2 came with Linux 5.11. Without it, a wait is rounded up to a millisecond. */
+SECCOMP_TRIAL static bool touch_precise_wait(void) {
+  static ready_event room;
+  return syscall(SYS_epoll_pwait2, -1, &room, 1, NULL, NULL, 0) < 0 && errno == EBADF;
+}
+
+/* epoll_pwait2 came with Linux 5.11, and a filter from before that may kill on it. Without it, a
+ * wait is rounded up to a millisecond. */
 static int wait_precisely(backend *backend, ready_event *ready, int capacity, rondo_time timeout) {
-  static atomic_bool missing;
-  if (atomic_load_explicit(&missing, memory_order_relaxed)) return -ENOSYS;
+  enum { UNTRIED, USABLE, MISSING };
+  static atomic_int state;
+  if (state == UNTRIED) state = seccomp_forbids(touch_precise_wait) ? MISSING : USABLE;
+  if (state == MISSING) return -ENOSYS;
   struct timespec limit = timespec_of(timeout);
   long count = syscall(SYS_epoll_pwait2, backend->epoll_fd, ready, capacity, &limit,
                        backend->blocked, (size_t)_NSIG / 8);
-  if (count >= 0 || (errno != ENOSYS && errno != EPERM)) return count < 0 ? 0 : (int)count;
-  atomic_store_explicit(&missing, true, memory_order_relaxed);
+  if (count >= 0 || errno == EINTR) return count < 0 ? 0 : (int)count;
+  state = MISSING;
   return -ENOSYS;
 }
 

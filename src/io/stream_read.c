@@ -43,7 +43,12 @@ static ssize_t read_with_fds(stream *stream, struct iovec buffer) {
     int error = keep_fds(stream, CMSG_DATA(part), (part->cmsg_len - CMSG_LEN(0)) / sizeof(int));
     if (error) return error;
   }
-  return size;
+  /* The kernel has dropped a descriptor for want of room. libuv's programs expect only its absence.
+   */
+  bool tells =
+      message.msg_flags & MSG_CTRUNC && !(stream->handle.loop->flags & RONDO_LOOP_LIBUV_RULES);
+  int error = tells ? keep_fds(stream, (const unsigned char *)&(int){-EMFILE}, 1) : 0;
+  return error ? error : size;
 }
 
 /* Every read of a stream passes through here. recv spares the checks that read makes for a file. */
@@ -156,9 +161,9 @@ int rondo_received_fd_peek(const rondo_handle *handle) {
 }
 
 int rondo_received_fd_take(rondo_handle *handle) {
-  int fd = stream_check(handle);
-  if (!fd) fd = rondo_received_fd_peek(handle);
-  if (fd < 0) return fd;
+  int error = stream_check(handle);
+  int fd = error ? error : rondo_received_fd_peek(handle);
+  if (error || fd == -EAGAIN) return fd;
   received_fds *received = ((stream *)handle)->received;
   memmove(received->fds, received->fds + 1, --received->count * sizeof(int));
   return fd;

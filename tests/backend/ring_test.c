@@ -1,9 +1,7 @@
 /* What the io_uring back end promises, and how it gives way to epoll. */
 #include <dirent.h>
 #include <errno.h>
-#include <linux/filter.h>
 #include <linux/io_uring.h>
-#include <linux/seccomp.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,6 +13,7 @@
 
 #include "support/child.h"
 #include "support/connection.h"
+#include "support/filter.h"
 #include "support/loop_fixture.h"
 
 static int count_rings(void) {
@@ -27,15 +26,6 @@ static int count_rings(void) {
   }
   closedir(fds);
   return rings;
-}
-
-static void filter_call(unsigned call, unsigned action) {
-  struct sock_filter steps[] = {
-      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1), BPF_STMT(BPF_RET | BPF_K, action),
-      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
-  assert_ok(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
-  assert_ok(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, steps}));
 }
 
 static void exercise(rondo_loop *loop) {

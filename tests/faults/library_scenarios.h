@@ -14,6 +14,7 @@ void start_many_timers(void);
 void start_promises(void);
 void start_jobs(void);
 void start_tracing(void);
+void start_guards(void);
 
 /* socket_scenarios.c */
 void start_tcp(void);

@@ -25,6 +25,7 @@ int main(void) {
       {"promises", start_promises},
       {"jobs", start_jobs},
       {"tracing", start_tracing},
+      {"guards", start_guards},
       {"tcp", start_tcp},
       {"busy-tcp", start_busy_tcp},
       {"embedded-tcp", start_embedded_tcp},

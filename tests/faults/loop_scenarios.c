@@ -1,6 +1,8 @@
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "library_scenarios.h"
 
@@ -143,4 +145,33 @@ void start_tracing(void) {
   left = 40;
   for (int i = 0; i < 40; i++)
     if (!OWED(rondo_set_immediate(loop, count_down, debt))) return;
+}
+
+static void on_stall(void *unused, const rondo_stall *stall) {
+  (void)unused;
+  CHECK(stall->callback && stall->stack);
+}
+
+static void count_reason(void *count, const rondo_reason *reason) {
+  CHECK(reason->what && reason->where);
+  ++*(int *)count;
+}
+
+static void stall_and_report(void *debt) {
+  pay(debt);
+  usleep(2500);
+  int count = 0, fd = own_fd(open("report", O_WRONLY | O_CREAT, 0600));
+  if (!ok(0) || !ok(rondo_why_alive(loop, count_reason, &count))) return;
+  CHECK(count >= 1);
+  if (ok(rondo_print_why_alive(loop, fd)) && ok(rondo_print_stats(loop, fd))) reach_goal();
+  rondo_stop(loop);
+}
+
+void start_guards(void) {
+  rondo_watchdog_options options = {sizeof options, RONDO_MILLISECOND, on_stall, NULL};
+  rondo_handle *wakeup;
+  int status = rondo_remember_places(loop);
+  if (ok(status == -EALREADY ? 0 : status) && ok(rondo_watchdog_start(loop, &options)) &&
+      ok(rondo_wakeup_create(loop, &wakeup, work, NULL)))
+    OWED(rondo_set_immediate(loop, stall_and_report, debt));
 }

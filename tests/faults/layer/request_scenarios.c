@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "../blocks.h"
 #include "layer_scenarios.h"
 
 static uv_fs_t file;
@@ -79,6 +80,7 @@ static void on_random(uv_random_t *request, int status, void *data, size_t size)
 
 static void on_addresses(uv_getaddrinfo_t *request, int status, struct addrinfo *answers) {
   CHECK(!status == (answers != NULL));
+  blocks_forget(answers);
   uv_freeaddrinfo(answers);
   pay(request->data);
   count_down(status);
