@@ -6,10 +6,7 @@
 #include "subcommand.h"
 
 static const subcommand *const subcommands[] = {
-    &run_subcommand,
-    &trace_subcommand,
-    &info_subcommand,
-    NULL,
+    &run_subcommand, &trace_subcommand, &explore_subcommand, &info_subcommand, NULL,
 };
 
 static void print_help(FILE *to) {

@@ -1,22 +1,30 @@
-/* rondo run: becomes the command, so its output, signals and exit status need no forwarding. */
+/* rondo run: becomes the command, so its output, signals and exit status need no forwarding. Only
+ * under a schedule does it stay, to check the run. */
 #include <stddef.h>
 
 #include "guard_flags.h"
 #include "launch.h"
 #include "options.h"
+#include "schedule.h"
 
 static int run_main(int argc, char **argv) {
-  enum { BACKEND = 256 };
+  enum { BACKEND = 256, SCHEDULE, VIRTUAL_TIME };
   static const struct option options[] = {
       {"backend", required_argument, NULL, BACKEND},
+      {"schedule", required_argument, NULL, SCHEDULE},
+      {"virtual-time", no_argument, NULL, VIRTUAL_TIME},
       GUARD_OPTIONS,
       HELP_OPTION,
       {0},
   };
   const char *backend = NULL;
+  const rondo_schedule *schedule = NULL;
+  bool virtual_time = false;
   guard_flags guards = {0};
   for (int option = 0; (option = next_option(&run_subcommand, argc, argv, "", options)) != -1;) {
     if (option == BACKEND) backend = optarg;
+    if (option == SCHEDULE) schedule = schedule_option(&run_subcommand, optarg);
+    if (option == VIRTUAL_TIME) virtual_time = true;
     guard_flags_read(&guards, &run_subcommand, option, optarg);
   }
   if (optind == argc)
@@ -25,7 +33,8 @@ static int run_main(int argc, char **argv) {
   launch command;
   int status = launch_prepare(&command, argv + optind, backend);
   if (!status) status = guard_flags_export(&guards);
-  return status ? status : launch_exec(&command);
+  if (status) return status;
+  return schedule || virtual_time ? replay_run(&command, schedule) : launch_exec(&command);
 }
 
 const subcommand run_subcommand = {
@@ -34,7 +43,9 @@ const subcommand run_subcommand = {
     .summary = "Run a command, and the programs that it starts, on rondo's loop",
     .details =
         "  --backend uring|epoll  The default is RONDO_BACKEND or, if that is unset, io_uring\n"
-        "                         where the kernel allows it and epoll elsewhere.\n" GUARD_HELP
+        "                         where the kernel allows it and epoll elsewhere.\n"
+        "  --schedule TOKEN       Replay an order that rondo explore has found.\n"
+        "  --virtual-time         Let waits take no real time.\n" GUARD_HELP
         "\n"
         "The exit status is the command's own, or else 2 for wrong usage, 125 if the kernel\n"
         "refuses the back end or rondo itself fails, 126 if the command cannot be run or\n"

@@ -13,6 +13,7 @@ typedef struct subcommand {
 
 extern const subcommand run_subcommand;
 extern const subcommand trace_subcommand;
+extern const subcommand explore_subcommand;
 extern const subcommand info_subcommand;
 
 #endif

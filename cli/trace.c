@@ -13,6 +13,7 @@
 #include "message.h"
 #include "options.h"
 #include "preload.h"
+#include "schedule.h"
 #include "trace/file_view.h"
 #include "trace/saved.h"
 #include "trace/supervise.h"
@@ -28,6 +29,8 @@ typedef struct request {
   bool shows_internal;
   const char *from, *backend;
   uint64_t max_size;
+  const rondo_schedule *schedule;
+  rondo_world *world;
   char **command;
   char directory[PATH_MAX];
 } request;
@@ -47,12 +50,13 @@ static uint64_t parse_size(const char *text) {
 }
 
 static void read_options(request *request, int argc, char **argv) {
-  enum { BACKEND = 256, FROM, INTERNAL, MAX_SIZE };
+  enum { BACKEND = 256, FROM, INTERNAL, MAX_SIZE, SCHEDULE };
   static const struct option options[] = {
       {"output", required_argument, NULL, 'o'},
       {"internal", no_argument, NULL, INTERNAL},
       {"from", required_argument, NULL, FROM},
       {"max-size", required_argument, NULL, MAX_SIZE},
+      {"schedule", required_argument, NULL, SCHEDULE},
       {"backend", required_argument, NULL, BACKEND},
       HELP_OPTION,
       {0},
@@ -66,10 +70,13 @@ static void read_options(request *request, int argc, char **argv) {
     if (option == FROM) request->from = optarg;
     if (option == MAX_SIZE) request->max_size = parse_size(optarg);
     if (option == BACKEND) request->backend = optarg;
+    if (option == SCHEDULE) request->schedule = schedule_option(self, optarg);
   }
   request->command = argv + optind;
   const char *first = *request->command, *ending = first ? strrchr(first, '.') : NULL;
   if (request->from && first) usage_error(self, "give either --from or a command, not both");
+  if (request->from && request->schedule)
+    usage_error(self, "--schedule needs a command, not --from");
   if (!request->from && !first)
     usage_error(self, "trace needs a command, as in rondo trace -- node app.js");
   if (ending && strcasecmp(ending, ".json") == 0 && access(first, X_OK) != 0)
@@ -126,6 +133,7 @@ static int report(void *context, const ending *end) {
       end ? recorded_send(request->directory, request->command, end, create_views(request, stderr))
           : 0;
   why_alive_show(request->directory);
+  if (request->world) replay_end(request->world, end != NULL);
   remove_directory(request->directory);
   return status;
 }
@@ -155,6 +163,7 @@ static int record(request *request) {
   if (!status) status = agent_enable("trace");
   if (!status) status = make_directory(request);
   if (!status) status = why_alive_collect(request->directory);
+  if (!status && request->schedule) status = replay_begin(&request->world, request->schedule);
   return status ? status : supervise(&command, report, request);
 }
 
@@ -178,6 +187,7 @@ const subcommand trace_subcommand = {
         "  --internal             Show Node's own callbacks in the terminal view too.\n"
         "  --from FILE.json       Show a saved trace; its terminal view goes to stdout.\n"
         "  --max-size SIZE        Where the recording stops: from 64K to 4G. The default is 64M.\n"
+        "  --schedule TOKEN       Trace an order that rondo explore has found.\n"
         "  --backend uring|epoll  As for rondo run.\n"
         "\n"
         "The terminal view goes to stderr when the command has ended. The exit status is as for\n"

@@ -27,6 +27,7 @@
 #include <rondo/process.h>
 #include <rondo/promise.h>
 #include <rondo/random.h>
+#include <rondo/schedule.h>
 #include <rondo/signal.h>
 #include <rondo/stream.h>
 #include <rondo/tcp.h>

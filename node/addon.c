@@ -4,12 +4,14 @@
 #include <uv.h>
 
 #include "guards.h"
+#include "schedule.h"
 #include "trace.h"
 
 /* One table for each feature that has a native part. */
 static const addon_function *const tables[] = {
     trace_functions,
     guard_functions,
+    schedule_functions,
     NULL,
 };
 

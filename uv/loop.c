@@ -9,6 +9,7 @@
 #include "handle.h"
 #include "host.h"
 #include "queue.h"
+#include "role.h"
 
 enum { FIRST_WITH_TIMERS_LAST = 0x012d00 };
 enum { LOOP_COUNTS_IDLE_TIME = 1 };
@@ -37,6 +38,7 @@ int uv_loop_init(uv_loop_t *loop) {
   host_check();
   rondo_loop_options options = {.size = sizeof options, .flags = RONDO_LOOP_LIBUV_RULES};
   if (host_version() < FIRST_WITH_TIMERS_LAST) options.flags |= RONDO_LOOP_TIMERS_FIRST;
+  options.flags |= role_flags();
   rondo_loop *counterpart;
   int error = rondo_loop_create(&counterpart, &options);
   if (error) {
@@ -76,6 +78,8 @@ void uv_loop_delete(uv_loop_t *loop) {
 
 int uv_loop_configure(uv_loop_t *loop, uv_loop_option option, ...) {
   if (option == UV_METRICS_IDLE_TIME) loop->flags |= LOOP_COUNTS_IDLE_TIME;
+  /* Node asks this of the loops that run JavaScript, and of no other. */
+  if (option == UV_METRICS_IDLE_TIME) role_assign(inner_loop(loop));
   if (option == UV_METRICS_IDLE_TIME || (int)option == (int)UV_LOOP_USE_IO_URING_SQPOLL) return 0;
   if (option != UV_LOOP_BLOCK_SIGNAL) return UV_ENOSYS;
   va_list arguments;

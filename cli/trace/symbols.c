@@ -119,3 +119,26 @@ code_meaning symbols_explain(const json_t *symbols, const recording *from,
   }
   return meaning;
 }
+
+char *symbols_place_of(const char *frames) {
+  size_t length = strlen(frames);
+  rondo_record *code = calloc(1, sizeof *code + length + 1);
+  if (!code) return NULL;
+  code->value = length;
+  memcpy(code + 1, frames, length + 1);
+  json_t *symbols = json_object(), *by_module = json_object(), *wanted = NULL;
+  const char *frame = NULL, *module = NULL;
+  for (size_t size = 0; next_frame(code, &frame, &size);)
+    note_frame(symbols, by_module, frame, size);
+  json_object_foreach(by_module, module, wanted) look_up_module(module, wanted);
+  /* A program that has the library linked in was most likely built with this one. */
+  recording from = {0};
+  snprintf(from.header.library_source, sizeof from.header.library_source, "%.*ssrc/",
+           (int)(sizeof __FILE__ - sizeof "cli/trace/symbols.c"), __FILE__);
+  const char *place = symbols_explain(symbols, &from, code).place;
+  char *copy = place ? strdup(place) : NULL;
+  json_decref(by_module);
+  json_decref(symbols);
+  free(code);
+  return copy;
+}

@@ -18,4 +18,7 @@ typedef struct code_meaning {
 code_meaning symbols_explain(const json_t *symbols, const recording *from,
                              const rondo_record *code);
 
+/* The place of one stack, given as the bytes of a CODE record, for the caller to free; or NULL. */
+char *symbols_place_of(const char *frames);
+
 #endif

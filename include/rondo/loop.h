@@ -25,6 +25,12 @@ enum rondo_loop_flags {
    * using it; a call from a second thread is not refused, and the program must see that it does
    * not race with the loop. */
   RONDO_LOOP_LIBUV_RULES = 1 << 3,
+  /* Waits take no real time: rondo_clock is virtual, in the whole process, until the last such loop
+   * is destroyed. docs/schedules.md says when it jumps. */
+  RONDO_LOOP_VIRTUAL_TIME = 1 << 4,
+  /* One of an engine's loops, most of which only serve the engine. It keeps out of a schedule's way
+   * until rondo_schedule_set_role says that the program runs on it. */
+  RONDO_LOOP_AUXILIARY = 1 << 5,
 };
 
 typedef struct rondo_loop_options {

@@ -46,9 +46,13 @@ void backend_close(backend *backend) {
   free(backend->interests);
 }
 
-int backend_expose(backend *backend) {
+void backend_keep_to_epoll(backend *backend) {
   backend->ops->release(backend, true);
   backend->ops = &epoll_backend;
+}
+
+int backend_expose(backend *backend) {
+  backend_keep_to_epoll(backend);
   backend->exposed = true;
   return backend->epoll_fd;
 }

@@ -64,7 +64,10 @@ int backend_open(backend *backend, rondo_backend choice, int wake_fd);
 int backend_reopen(backend *backend, int wake_fd);
 void backend_close(backend *backend);
 
-/* Moves to epoll for good. Its descriptor is readable whenever a wait would find something. */
+/* Moves to epoll for good. */
+void backend_keep_to_epoll(backend *backend);
+
+/* The same. Its descriptor is readable whenever a wait would find something. */
 int backend_expose(backend *backend);
 
 /* 0 if the kernel can poll the descriptor, else its reason. */

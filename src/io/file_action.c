@@ -12,6 +12,7 @@
 #include "io/file_copy.h"
 #include "io/file_entries.h"
 #include "io/file_probe.h"
+#include "schedule/hooks.h"
 
 static int follow_flag(const rondo_file_op *op) {
   return op->flags & RONDO_FILE_NO_FOLLOW ? AT_SYMLINK_NOFOLLOW : 0;
@@ -214,6 +215,7 @@ int64_t rondo_file_run(rondo_file_op *op) {
   const file_action *action = file_action_of(op);
   if (!action) return -EINVAL;
   if (!(action->traits & NEEDS_OUT)) op->out = NULL;
+  if (in_world()) schedule_note_file(op);
   int64_t result = run_through_signals(action, op);
   if (result != -EMFILE) return result;
   file_probes_stand_back();

@@ -6,6 +6,7 @@
 
 #include "io/file_action.h"
 #include "io/job.h"
+#include "schedule/hooks.h"
 
 /* About a millisecond of copying, after which timers and sockets get their turn. */
 enum { TURN_BUDGET = 4 * 1024 * 1024 };
@@ -56,7 +57,12 @@ int rondo_file_start(rondo_loop *loop, rondo_job *job, rondo_file_op *op, rondo_
   if (!(action->traits & NEEDS_OUT)) op->out = NULL;
 
   bool changes = action->traits & CHANGES_FILES;
-  op->internal[RESULT] = changes ? FILE_MAY_BLOCK : try_inline(loop, files, op);
+  bool may_inline = !changes;
+  if (scheduled(loop)) {
+    schedule_describe_file(loop, op);
+    may_inline = false;
+  }
+  op->internal[RESULT] = !may_inline ? FILE_MAY_BLOCK : try_inline(loop, files, op);
   op->internal[POOLED] = op->internal[RESULT] <= FILE_MOUNT_UNKNOWN;
   if (!op->internal[POOLED]) {
     job_finish_inline(loop, job, RONDO_KIND_FILE, done);

@@ -5,6 +5,7 @@
 
 #include "io/lane.h"
 #include "loop/dispatch.h"
+#include "schedule/hooks.h"
 
 enum {
   THREADS_PER_LANE = 4,
@@ -74,6 +75,10 @@ static void accept_job(rondo_loop *loop, job_lane lane) {
   operation_begin(loop);
 }
 
+int job_submit(rondo_job *job) { return lane_submit(lane_for(job->lane), job); }
+
+unsigned job_threads_per_lane(void) { return pool.lanes[CPU].thread_limit; }
+
 int job_start(rondo_loop *loop, rondo_job *job, job_lane lane, rondo_kind kind, rondo_fn work,
               rondo_status_fn done) {
   need_pool(loop);
@@ -83,7 +88,7 @@ int job_start(rondo_loop *loop, rondo_job *job, job_lane lane, rondo_kind kind, 
                      .from = origin_here(loop, kind),
                      .lane = (uint8_t)lane,
                      .kind = (uint8_t)kind};
-  int error = lane_submit(lane_for(lane), job);
+  int error = scheduled(loop) && schedule_take_job(loop, job) ? 0 : job_submit(job);
   if (error) {
     origin_cancel(loop, job->from);
     return error;
@@ -125,10 +130,12 @@ int rondo_job_start(rondo_loop *loop, rondo_job *job, rondo_fn work, rondo_statu
 
 int rondo_job_cancel(rondo_job *job) {
   if (!job || !job->loop) return -EINVAL;
+  if (in_world() && schedule_cancel_job(job)) return 0;
   return job->lane == LANE_INLINE ? -EBUSY : lane_cancel(lane_for(job->lane), job);
 }
 
 __attribute__((destructor)) void rondo_pool_shutdown(void) {
   if (!pool.ready) return;
+  if (in_world()) schedule_before_exit();
   for (int i = 0; i < POOL_LANES; i++) lane_close(&pool.lanes[i]);
 }

@@ -11,6 +11,10 @@
 int job_start(rondo_loop *loop, rondo_job *job, job_lane lane, rondo_kind kind, rondo_fn work,
               rondo_status_fn done);
 
+/* For the scheduler, which takes jobs over from job_start. */
+int job_submit(rondo_job *job);
+unsigned job_threads_per_lane(void);
+
 /* Whether work that cannot block may be done on the loop's thread in place of job_start. */
 bool job_may_run_inline(rondo_loop *loop);
 

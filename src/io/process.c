@@ -8,6 +8,7 @@
 #include "io/signal_waiter.h"
 #include "loop/dispatch.h"
 #include "loop/handle.h"
+#include "schedule/hooks.h"
 
 enum {
   KNOWN_FLAGS = RONDO_SPAWN_DETACHED | RONDO_SPAWN_SET_UID | RONDO_SPAWN_SET_GID | RONDO_SPAWN_FORK
@@ -19,6 +20,7 @@ typedef struct child {
   struct process *owner; /* NULL once the handle is closed */
   pid_t pid;
   bool collected;
+  bool scheduled; /* the scheduler says when to collect it */
   int code, signal;
 } child;
 
@@ -77,12 +79,21 @@ static void collect_all(rondo_loop *loop) {
   list_init(&ended);
   for (list *node = running->next, *next; node != running; node = next) {
     next = node->next;
-    if (!collect(loop, CONTAINER_OF(node, child, link))) continue;
+    child *each = CONTAINER_OF(node, child, link);
+    if (each->scheduled || !collect(loop, each)) continue;
     list_remove(node);
     list_append(&ended, node);
   }
   for (list *node; (node = list_shift(&ended));)
     deliver_exit(loop, CONTAINER_OF(node, child, link));
+  stop_waiting_if_childless(loop);
+}
+
+static void collect_scheduled(rondo_loop *loop, void *ended) {
+  ((child *)ended)->scheduled = false;
+  if (!collect(loop, ended)) return;
+  list_remove(&((child *)ended)->link);
+  deliver_exit(loop, ended);
   stop_waiting_if_childless(loop);
 }
 
@@ -142,6 +153,7 @@ static void stop(rondo_handle *handle) {
   child->owner = NULL;
   /* A libuv program may wait for the child of a closed handle itself. */
   if (!(handle->loop->flags & RONDO_LOOP_LIBUV_RULES)) return;
+  if (child->scheduled) schedule_drop_child(handle->loop, child);
   list_remove(&child->link);
   free(child);
   stop_waiting_if_childless(handle->loop);
@@ -200,6 +212,8 @@ int rondo_process_start(rondo_handle *handle, const rondo_spawn_options *given) 
   }
   *started = (child){.owner = self, .pid = pid};
   list_append(&children_of(handle->loop)->running, &started->link);
+  if (scheduled(handle->loop))
+    started->scheduled = schedule_take_child(handle->loop, pid, collect_scheduled, started);
   self->child = started;
   self->pid = pid;
   origin_replace(handle->loop, &handle->from, RONDO_KIND_PROCESS);
@@ -225,6 +239,7 @@ int rondo_process_kill(rondo_handle *child, int signal) {
   if (error) return error;
   const process *self = (process *)child;
   if (!self->child || self->child->collected) return -ESRCH;
+  if (scheduled(child->loop)) schedule_expect_stir();
   return kill(self->pid, signal) ? -errno : 0;
 }
 

@@ -164,6 +164,7 @@ int rondo_stream_create(rondo_loop *loop, rondo_handle **out, rondo_kind kind) {
   stream *stream = handle_create(loop, &types[kind - RONDO_KIND_TCP]);
   if (!stream) return -ENOMEM;
   watcher_init(&stream->watcher, -1, on_ready);
+  stream->watcher.kind = (uint8_t)kind;
   task_init(&stream->pending, on_pending);
   stream->queued = &stream->own_queued;
   stream->not_socket = kind == RONDO_KIND_TERMINAL;

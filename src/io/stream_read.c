@@ -5,6 +5,7 @@
 
 #include "io/stream.h"
 #include "loop/dispatch.h"
+#include "schedule/hooks.h"
 
 enum {
   BUFFER_SIZE = 64 * 1024,
@@ -53,6 +54,8 @@ static ssize_t read_with_fds(stream *stream, struct iovec buffer) {
 
 /* Every read of a stream passes through here. recv spares the checks that read makes for a file. */
 static ssize_t read_once(stream *stream, struct iovec buffer) {
+  if (scheduled(stream->handle.loop))
+    buffer.iov_len = schedule_read_size(stream->handle.loop, stream->watcher.fd, buffer.iov_len);
   for (;;) {
     int fd = stream->watcher.fd;
     ssize_t size;

@@ -9,6 +9,7 @@
 
 #include "io/stream.h"
 #include "loop/dispatch.h"
+#include "schedule/hooks.h"
 
 enum { WRITES_PER_TURN = 32 }; /* so that a fast peer does not starve the others */
 
@@ -59,6 +60,8 @@ static ssize_t write_once(stream *stream, const struct iovec *pieces, size_t cou
     ssize_t size = !stream->not_socket || fd >= 0 ? send_pieces(stream, pieces, count, fd)
                    : count == 1 ? write(stream->watcher.fd, pieces->iov_base, pieces->iov_len)
                                 : writev(stream->watcher.fd, pieces, (int)count);
+    if (size > 0 && scheduled(stream->handle.loop))
+      schedule_after_write(stream->handle.loop, stream->watcher.fd);
     if (size >= 0) return size;
     if (errno == ENOTSOCK && !stream->not_socket)
       stream->not_socket = true;

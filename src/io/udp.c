@@ -72,6 +72,7 @@ int rondo_udp_create(rondo_loop *loop, rondo_handle **socket) {
   udp *self = handle_create(loop, &udp_type);
   if (!self) return -ENOMEM;
   watcher_init(&self->watcher, -1, on_ready);
+  self->watcher.kind = RONDO_KIND_UDP;
   task_init(&self->settle, on_pending);
   list_init(&self->kept);
   list_init(&self->unsent);

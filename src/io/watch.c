@@ -37,6 +37,7 @@ int rondo_watch_create(rondo_loop *loop, rondo_handle **out, int fd, rondo_watch
   watch *watch = handle_create(loop, &watch_type);
   if (!watch) return -ENOMEM;
   watcher_init(&watch->watcher, fd, on_ready);
+  watch->watcher.kind = RONDO_KIND_WATCH;
   watch->fn = fn;
   watch->context = context;
   *out = &watch->handle;

@@ -6,6 +6,8 @@
 
 #include <rondo/loop.h>
 
+#include "schedule/world.h"
+
 /* Zeroed, it is ready for use. */
 typedef struct clock_guess {
   uint64_t cycles;  /* the processor's counter, just before the last reading */
@@ -19,8 +21,10 @@ enum { GUESS_WINDOW_CYCLES = 4096, GUESS_WINDOW_NS = 10000 };
 static inline rondo_time clock_at_most(clock_guess *guess) {
 #ifdef __x86_64__
   uint64_t cycles = __builtin_ia32_rdtsc();
-  if (cycles - guess->cycles >= GUESS_WINDOW_CYCLES)
+  if (cycles - guess->cycles >= GUESS_WINDOW_CYCLES) {
+    if (in_world()) return rondo_clock(); /* A virtual clock owes nothing to the counter. */
     *guess = (clock_guess){cycles, rondo_clock() + GUESS_WINDOW_NS};
+  }
   return guess->limit;
 #else
   (void)guess;

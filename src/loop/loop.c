@@ -10,10 +10,12 @@
 #include "loop/handle.h"
 #include "loop/wakeup.h"
 #include "loop/watcher.h"
+#include "schedule/hooks.h"
 
 enum {
   KNOWN_FLAGS = RONDO_LOOP_CHECKPOINT_PER_PHASE | RONDO_LOOP_TIMERS_FIRST |
-                RONDO_LOOP_NO_INLINE_FILES | RONDO_LOOP_LIBUV_RULES
+                RONDO_LOOP_NO_INLINE_FILES | RONDO_LOOP_LIBUV_RULES | RONDO_LOOP_VIRTUAL_TIME |
+                RONDO_LOOP_AUXILIARY
 };
 
 /* The ready list lies behind the loop, and like the wheel is not touched until it is used. */
@@ -32,8 +34,6 @@ static rondo_loop *allocate(unsigned flags) {
   for (size_t i = 0; i < sizeof lists / sizeof lists[0]; i++) list_init(lists[i]);
   loop->poller.ready = (ready_event *)(loop + 1);
   results_init(&loop->results);
-  timers_init(&loop->timers);
-  loop->created = loop->now = rondo_clock();
   return loop;
 }
 
@@ -50,11 +50,17 @@ int rondo_loop_create(rondo_loop **out, const rondo_loop_options *given) {
   if (!loop) return -ENOMEM;
   error = inbox_open(&loop->inbox);
   if (!error) error = backend_open(&loop->poller.backend, (rondo_backend)choice, loop->inbox.fd);
+  if (!error && (in_world() || options.flags & RONDO_LOOP_VIRTUAL_TIME)) {
+    error = schedule_attach(loop);
+    if (error) backend_close(&loop->poller.backend);
+  }
   if (error) {
     inbox_close(&loop->inbox);
     free(loop);
     return error;
   }
+  timers_init(&loop->timers);
+  loop->created = loop->now = rondo_clock();
   observers_start(loop);
   *out = loop;
   return 0;

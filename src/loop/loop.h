@@ -39,6 +39,7 @@ struct rondo_loop {
   slab tickets;
   slab handle_slabs[RONDO_KIND_FILE_POLL + 1];
   observers observers;
+  struct scheduler *scheduler; /* see schedule/hooks.h */
   inbox inbox;
   rondo_time created;
   timers timers; /* last, since most of it needs no zeroing */

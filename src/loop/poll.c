@@ -6,17 +6,21 @@
 #include "loop/dispatch.h"
 #include "loop/wakeup.h"
 #include "loop/watcher.h"
+#include "schedule/hooks.h"
 
-/* Whether something besides I/O and timers is waiting for its phase. */
-static bool has_work_at_hand(const rondo_loop *loop) {
+bool poll_has_work_at_hand(const rondo_loop *loop) {
   return !list_empty(&loop->idle) || loop->timers.referenced_immediates ||
          !list_empty(&loop->pending) || !list_empty(&loop->closing);
 }
 
+bool poll_may_wait(const rondo_loop *loop) {
+  if (poll_has_work_at_hand(loop) || results_waiting(&loop->results)) return false;
+  if (atomic_load_explicit(&loop->stopped, memory_order_relaxed)) return false;
+  return loop->referenced || loop->operations;
+}
+
 rondo_time poll_timeout(rondo_loop *loop) {
-  if (has_work_at_hand(loop) || results_waiting(&loop->results)) return 0;
-  if (atomic_load_explicit(&loop->stopped, memory_order_relaxed)) return 0;
-  if (!loop->referenced && !loop->operations) return 0;
+  if (!poll_may_wait(loop)) return 0;
   timers_catch_up(loop);
   rondo_time deadline = timers_next(&loop->timers);
   if (deadline == RONDO_NEVER) return RONDO_NEVER;
@@ -111,7 +115,7 @@ static size_t run_ready(rondo_loop *loop, ready_event *last, size_t *last_count)
 
 static size_t run_found(rondo_loop *loop) {
   unsigned news = inbox_take(&loop->inbox);
-  results_collect(loop, news & INBOX_RESULTS, has_work_at_hand(loop));
+  results_collect(loop, news & INBOX_RESULTS, poll_has_work_at_hand(loop));
   loop->poller.wakeups_due |= (news & INBOX_WAKEUPS) != 0;
 
   ready_event last[MAX_LAST];
@@ -131,6 +135,7 @@ static size_t run_found(rondo_loop *loop) {
 }
 
 void poll_run(rondo_loop *loop, bool may_wait) {
+  if (scheduled(loop) && schedule_poll(loop, may_wait)) return;
   watchers_apply(loop);
   bool at_once = look(loop, 0) || results_waiting(&loop->results) || loop->poller.wakeups_due;
   if (at_once) {

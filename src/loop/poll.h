@@ -23,7 +23,11 @@ typedef struct poller {
   sigset_t blocked;
 } poller;
 
-/* How long poll may wait. */
+/* Whether something besides I/O and timers is waiting for its phase. */
+bool poll_has_work_at_hand(const rondo_loop *loop);
+
+/* Whether poll may wait, and for how long. */
+bool poll_may_wait(const rondo_loop *loop);
 rondo_time poll_timeout(rondo_loop *loop);
 
 void poll_run(rondo_loop *loop, bool may_wait);

@@ -41,13 +41,15 @@ void results_collect(rondo_loop *loop, bool posted, bool busy) {
   if (posted) stack_take_all(&loop->inbox.results, &results->ready);
 }
 
+void result_run(rondo_loop *loop, rondo_job *job) {
+  loop->results.owed[job->lane]--;
+  operation_end(loop);
+  DISPATCH(loop, job->kind, job->from, job->done, job, job->cancelled ? -ECANCELED : 0);
+}
+
 size_t results_run(rondo_loop *loop) {
   size_t count = 0;
-  for (list *node; (node = list_shift(&loop->results.ready)); count++) {
-    rondo_job *job = CONTAINER_OF(node, rondo_job, link);
-    loop->results.owed[job->lane]--;
-    operation_end(loop);
-    DISPATCH(loop, job->kind, job->from, job->done, job, job->cancelled ? -ECANCELED : 0);
-  }
+  for (list *node; (node = list_shift(&loop->results.ready)); count++)
+    result_run(loop, CONTAINER_OF(node, rondo_job, link));
   return count;
 }

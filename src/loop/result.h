@@ -58,5 +58,6 @@ void results_collect(rondo_loop *loop, bool posted, bool busy);
 
 /* Runs their callbacks, and gives their number. Each ends one of loop->operations. */
 size_t results_run(rondo_loop *loop);
+void result_run(rondo_loop *loop, rondo_job *job);
 
 #endif

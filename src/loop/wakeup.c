@@ -2,6 +2,7 @@
 
 #include "loop/dispatch.h"
 #include "loop/handle.h"
+#include "schedule/hooks.h"
 
 typedef struct wakeup {
   rondo_handle handle;
@@ -9,6 +10,7 @@ typedef struct wakeup {
   rondo_fn fn;
   void *context;
   atomic_bool sent; /* stays true once the handle is closed, so that a late send does nothing */
+  atomic_bool held; /* by the scheduler */
 } wakeup;
 
 static void stop(rondo_handle *handle) {
@@ -36,21 +38,35 @@ int rondo_wakeup_send(rondo_handle *handle) {
   if (!handle || handle->type != &wakeup_type) return -EINVAL;
   inbox *inbox = &handle->loop->inbox;
   atomic_fetch_add(&inbox->visitors, 1);
+  if (in_world() && schedule_holds_wakeup(handle->loop)) ((wakeup *)handle)->held = true;
   if (!atomic_exchange(&((wakeup *)handle)->sent, true)) inbox_post(inbox, INBOX_WAKEUPS);
   atomic_fetch_sub_explicit(&inbox->visitors, 1, memory_order_release);
   return 0;
 }
 
-void wakeups_run(rondo_loop *loop) {
+size_t wakeups_run(rondo_loop *loop) {
+  size_t count = 0;
   list batch;
   list_move(&batch, &loop->wakeups);
   for (list *node; (node = list_shift(&batch));) {
     list_append(&loop->wakeups, node);
     wakeup *next = CONTAINER_OF(node, wakeup, link);
-    if (!atomic_load_explicit(&next->sent, memory_order_relaxed)) continue;
+    if (!atomic_load_explicit(&next->sent, memory_order_relaxed) || next->held) continue;
+    count++;
     atomic_exchange(&next->sent, false);
     DISPATCH(loop, RONDO_KIND_WAKEUP, next->handle.from, next->fn, next->context);
   }
+  return count;
+}
+
+bool wakeups_are_held(rondo_loop *loop) {
+  LIST_EACH (node, &loop->wakeups)
+    if (CONTAINER_OF(node, wakeup, link)->held) return true;
+  return false;
+}
+
+void wakeups_release(rondo_loop *loop) {
+  LIST_EACH (node, &loop->wakeups) CONTAINER_OF(node, wakeup, link)->held = false;
 }
 
 void wakeups_revive(rondo_loop *loop) {

@@ -3,6 +3,7 @@
 #include <poll.h>
 
 #include "loop/loop.h"
+#include "schedule/hooks.h"
 
 enum { ALWAYS_REPORTED = RONDO_ERROR | RONDO_HANG_UP };
 
@@ -39,6 +40,7 @@ int watcher_set(rondo_loop *loop, watcher *watcher, unsigned events) {
   if (watcher->wanted == events) return 0;
   int error = watcher_attach(loop, watcher);
   if (error) return error;
+  if (scheduled(loop)) schedule_watch(loop, watcher);
   watcher->wanted = (uint16_t)events;
   mark_changed(loop, watcher);
   return 0;

@@ -20,6 +20,7 @@ typedef struct watcher {
   int fd;
   uint16_t wanted;
   uint8_t flags;
+  uint8_t kind; /* of its handle, if the scheduler may delay its events; else RONDO_KIND_NONE */
 } watcher;
 
 void watcher_init(watcher *watcher, int fd,

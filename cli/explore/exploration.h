@@ -1,0 +1,54 @@
+/* What rondo explore was asked, and what it has found. */
+#ifndef CLI_EXPLORE_EXPLORATION_H
+#define CLI_EXPLORE_EXPLORATION_H
+
+#include "trial.h"
+
+/* Runs that ended alike. */
+typedef struct outcome {
+  trial first; /* its world is kept only while it may still be shrunk */
+  char *token;
+  unsigned count;
+  unsigned marks;    /* the first run's rondo_world_marks */
+  char *explanation; /* lines, or NULL */
+  bool is_unsteady;  /* its schedule has also given something else */
+} outcome;
+
+typedef struct exploration {
+  launch command;
+  rondo_search_options search;
+  unsigned jobs;
+  rondo_time timeout; /* 0 to go by the first run */
+  bool by_exit, as_json;
+
+  limits limits;
+  unsigned runs, hangs, marks;
+  bool complete;
+  bool runs_collide; /* so that it went on with one job */
+  outcome *outcomes; /* the first is the usual one */
+  size_t outcome_count, outcome_capacity;
+} exploration;
+
+/* These give 0, or an exit code after saying why. A signal ends them early. */
+int exploration_search(exploration *self);
+int exploration_explain(exploration *self);
+
+/* outcomes.c */
+bool ended_alike(const exploration *self, const trial *one, const trial *other);
+outcome *outcome_find(const exploration *self, const trial *trial);
+
+/* Counts the trial, and takes it over or frees it. */
+void outcome_add(exploration *self, trial *trial);
+void outcome_set_token(outcome *outcome, const rondo_world *world);
+
+/* Whether the outputs differ so often that something other than the order must be the cause. */
+bool outputs_are_noisy(const exploration *self);
+void outcomes_free(exploration *self);
+
+/* report.c */
+void progress_show(const exploration *self, const char *activity);
+void progress_clear(void);
+void report_as_text(const exploration *self);
+void report_as_json(const exploration *self);
+
+#endif

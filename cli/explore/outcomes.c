@@ -1,0 +1,72 @@
+/* Grouping runs by how they ended. */
+#include <stdlib.h>
+
+#include "../trace/growth.h"
+#include "exploration.h"
+
+/* Beyond this many, an outcome keeps no world unless it is the first failure of its kind. */
+enum { KEPT_WORLDS = 16, NOISY_RUNS = 8 };
+
+bool ended_alike(const exploration *self, const trial *one, const trial *other) {
+  if (one->code != other->code || one->hung != other->hung) return false;
+  /* How much a run has printed when it is ended is a matter of chance. */
+  if (self->by_exit || one->hung) return true;
+  return one->out.total == other->out.total && one->out.sum == other->out.sum;
+}
+
+outcome *outcome_find(const exploration *self, const trial *trial) {
+  for (size_t i = 0; i < self->outcome_count; i++)
+    if (ended_alike(self, &self->outcomes[i].first, trial)) return &self->outcomes[i];
+  return NULL;
+}
+
+void outcome_set_token(outcome *outcome, const rondo_world *world) {
+  static rondo_schedule schedule;
+  rondo_world_get_schedule(world, &schedule);
+  free(outcome->token);
+  outcome->token = rondo_schedule_token(&schedule);
+}
+
+static bool is_new_code(const exploration *self, int code) {
+  for (size_t i = 0; i < self->outcome_count; i++)
+    if (self->outcomes[i].first.code == code) return false;
+  return true;
+}
+
+void outcome_add(exploration *self, trial *trial) {
+  rondo_world_report run = {.size = sizeof run};
+  rondo_world_get_report(trial->world, &run);
+  self->runs++;
+  self->hangs += trial->hung;
+  self->marks |= run.marks;
+  outcome *found = outcome_find(self, trial);
+  if (found) {
+    found->count++;
+    trial_free(trial);
+    return;
+  }
+  bool keeps_world = self->outcome_count < KEPT_WORLDS || is_new_code(self, trial->code);
+  self->outcomes =
+      grown(self->outcomes, &self->outcome_capacity, self->outcome_count + 1, sizeof *found);
+  found = &self->outcomes[self->outcome_count++];
+  *found = (outcome){.first = *trial, .count = 1, .marks = run.marks};
+  *trial = (struct trial){0};
+  outcome_set_token(found, found->first.world);
+  if (keeps_world) return;
+  rondo_world_destroy(found->first.world);
+  found->first.world = NULL;
+}
+
+bool outputs_are_noisy(const exploration *self) {
+  return !self->by_exit && !self->complete && self->runs >= NOISY_RUNS &&
+         self->outcome_count * 4 > self->runs * 3UL;
+}
+
+void outcomes_free(exploration *self) {
+  for (outcome *each = self->outcomes; each < self->outcomes + self->outcome_count; each++) {
+    trial_free(&each->first);
+    free(each->token);
+    free(each->explanation);
+  }
+  free(self->outcomes);
+}

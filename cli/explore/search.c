@@ -1,0 +1,149 @@
+/* Runs the schedules that the search proposes, several at once. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "../message.h"
+#include "../trace/growth.h"
+#include "exploration.h"
+
+enum { SLOWER_THAN_USUAL = 10, MAX_HANGS = 4, CONFIRMED_OUTPUTS = 4 };
+
+#define FIRST_SILENCE (10 * RONDO_SECOND)
+#define FIRST_TOTAL (600 * RONDO_SECOND)
+#define LEAST_TOTAL (3 * RONDO_SECOND)
+
+typedef struct runner {
+  exploration *self;
+  rondo_search *search;
+  trial *trials;
+  rondo_schedule *schedules; /* of each trial */
+  unsigned jobs;
+  bool is_over;
+} runner;
+
+static unsigned count_under_way(const runner *runner) {
+  unsigned count = 0;
+  for (unsigned i = 0; i < runner->self->jobs; i++)
+    count += runner->trials[i].pid > 0 && !runner->trials[i].done;
+  return count;
+}
+
+static int start_more(runner *runner) {
+  exploration *self = runner->self;
+  for (unsigned i = 0; i < runner->jobs && !runner->is_over; i++) {
+    if (runner->trials[i].pid) continue;
+    int number = rondo_search_next(runner->search, &runner->schedules[i]);
+    runner->is_over = number == -ENOENT;
+    if (number == -ENOENT || number == -EAGAIN) return 0;
+    if (number < 0) return complain(EXIT_USAGE, "cannot go on: %s", strerror(-number));
+    int status =
+        trial_start(&runner->trials[i], &self->command, &runner->schedules[i], 0, self->limits);
+    if (status) return status;
+    runner->trials[i].number = number;
+  }
+  return 0;
+}
+
+static int check_first(exploration *self, const trial *first) {
+  rondo_world_report run = {.size = sizeof run};
+  rondo_world_get_report(first->world, &run);
+  if (!run.loops) {
+    progress_clear();
+    fwrite(first->err.bytes ? first->err.bytes : "", 1, first->err.size, stderr);
+    return complain(EXIT_USAGE, "%s started no event loop, so it has no order to explore; it %s %d",
+                    self->command.argv[0],
+                    first->hung ? "hung, and was given the status" : "exited with", first->code);
+  }
+  rondo_time limit = LEAST_TOTAL + (first->hung ? 0 : SLOWER_THAN_USUAL * first->taken);
+  if (!self->timeout) self->limits = (limits){limit, limit};
+  return 0;
+}
+
+/* Two runs at once may want the same port or file. What they then do is no order of the program's.
+ */
+static bool needs_confirming(const exploration *self, const trial *trial) {
+  if (!trial->overlapped || outcome_find(self, trial)) return false;
+  if (self->runs_collide) return true;
+  if (trial->code == self->outcomes->first.code) return self->outcome_count <= CONFIRMED_OUTPUTS;
+  unsigned alike = 0;
+  for (size_t i = 0; i < self->outcome_count; i++)
+    alike += self->outcomes[i].first.code == trial->code;
+  return alike < CONFIRMED_OUTPUTS;
+}
+
+static int confirm(runner *runner, unsigned index) {
+  exploration *self = runner->self;
+  while (count_under_way(runner) && !trials_interrupted())
+    trials_advance(runner->trials, self->jobs);
+  trial *doubted = &runner->trials[index], alone = {0};
+  int status = trial_run(&alone, &self->command, &runner->schedules[index], 0, self->limits);
+  /* An output that is new each time has the time in it, or the like. */
+  if (alone.done && !ended_alike(self, doubted, &alone) &&
+      (alone.code != doubted->code || outcome_find(self, &alone))) {
+    self->runs_collide = true;
+    runner->jobs = 1;
+  }
+  alone.number = doubted->number;
+  trial_free(doubted);
+  *doubted = alone;
+  return status;
+}
+
+static int conclude(runner *runner, unsigned index) {
+  exploration *self = runner->self;
+  trial *ended = &runner->trials[index];
+  int status = self->runs ? 0 : check_first(self, ended);
+  if (!status && needs_confirming(self, ended)) status = confirm(runner, index);
+  if (status || !ended->done) return status;
+  rondo_search_report(runner->search, ended->number, ended->world);
+  outcome_add(self, ended);
+  /* Each takes its whole time, and they all count as one outcome. */
+  if (self->hangs >= MAX_HANGS && !self->timeout) runner->is_over = true;
+  return 0;
+}
+
+static int earliest_done(const runner *runner) {
+  int found = -1;
+  for (int i = 0; i < (int)runner->self->jobs; i++)
+    if (runner->trials[i].done &&
+        (found < 0 || runner->trials[i].number < runner->trials[found].number))
+      found = i;
+  return found;
+}
+
+static int run_all(runner *runner) {
+  exploration *self = runner->self;
+  while (!trials_interrupted()) {
+    int done = earliest_done(runner);
+    int status = done >= 0 ? conclude(runner, (unsigned)done) : 0;
+    if (!status && done < 0 && (runner->jobs > 1 || !count_under_way(runner)))
+      status = start_more(runner);
+    if (status) return status;
+    if (done >= 0) continue;
+    unsigned under_way = count_under_way(runner);
+    if (!under_way) return 0;
+    for (unsigned i = 0; i < self->jobs; i++) runner->trials[i].overlapped |= under_way > 1;
+    progress_show(self, "exploring");
+    trials_advance(runner->trials, self->jobs);
+  }
+  return 0;
+}
+
+int exploration_search(exploration *self) {
+  self->limits =
+      self->timeout ? (limits){self->timeout, self->timeout} : (limits){FIRST_TOTAL, FIRST_SILENCE};
+  runner runner = {.self = self, .jobs = self->jobs};
+  int error = rondo_search_create(&runner.search, &self->search);
+  if (error) return complain(EXIT_USAGE, "cannot begin: %s", strerror(-error));
+  runner.trials = grown(NULL, &(size_t){0}, self->jobs, sizeof(trial));
+  runner.schedules = grown(NULL, &(size_t){0}, self->jobs, sizeof(rondo_schedule));
+  int status = run_all(&runner);
+  self->complete = !self->hangs && rondo_search_complete(runner.search);
+  for (unsigned i = 0; i < self->jobs; i++) trial_free(&runner.trials[i]);
+  free(runner.trials);
+  free(runner.schedules);
+  rondo_search_destroy(runner.search);
+  return status;
+}

@@ -1,0 +1,63 @@
+/* One run of the command, in a world of its own. Several may be under way at once. */
+#ifndef CLI_EXPLORE_TRIAL_H
+#define CLI_EXPLORE_TRIAL_H
+
+#include <rondo.h>
+#include <sys/types.h>
+
+#include "../launch.h"
+
+/* Of more output than this, the rest counts only towards a checksum. */
+enum { MAX_OUTPUT = 16 << 20 };
+
+typedef struct output {
+  int fd; /* -1 once it has ended */
+  char *bytes;
+  size_t size, capacity;
+  uint64_t total, sum;
+} output;
+
+/* When to take a run for hung. */
+typedef struct limits {
+  rondo_time total;
+  rondo_time silence; /* without output, or any event but timers */
+} limits;
+
+typedef struct trial {
+  int number;      /* the search's */
+  bool overlapped; /* another ran at the same time */
+  rondo_world *world;
+  output out, err;
+  int code;   /* as a shell gives it */
+  int signal; /* that ended it, or 0 */
+  bool hung, done;
+  rondo_time taken;
+
+  pid_t pid;
+  int pid_fd; /* -1 once it has exited */
+  limits limits;
+  rondo_time began, progressed, stuck_since, exited;
+  uint64_t progress;
+} trial;
+
+/* Has SIGINT, SIGTERM and SIGHUP end the waits below, and not the process. */
+void trials_catch_signals(void);
+
+/* The signal that came, or 0. */
+int trials_interrupted(void);
+
+/* Gives 0, or an exit code after saying why. */
+int trial_start(trial *trial, const launch *command, const rondo_schedule *schedule, unsigned flags,
+                limits limits);
+
+/* Waits for a moment, or until one of those that have started is done. */
+void trials_advance(trial *trials, size_t count);
+
+/* Starts one and waits for it. It is not done if a signal came. */
+int trial_run(trial *trial, const launch *command, const rondo_schedule *schedule, unsigned flags,
+              limits limits);
+
+/* Ends it if need be, and zeroes it. */
+void trial_free(trial *trial);
+
+#endif

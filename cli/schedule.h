@@ -1,0 +1,30 @@
+/* Running a command in a world: --schedule and --virtual-time, and what explore shares with them.
+ */
+#ifndef CLI_SCHEDULE_H
+#define CLI_SCHEDULE_H
+
+#include <rondo.h>
+
+#include "launch.h"
+#include "subcommand.h"
+
+/* Adds what a world needs to this process's environment. Like the rest, it gives 0, or an exit code
+ * after saying why. */
+int schedule_prepare(void);
+
+/* Makes a world in a new temporary file, and names it in this process's environment. */
+int schedule_create_world(rondo_world **world, const rondo_schedule *schedule, unsigned flags);
+
+/* Reads the value of --schedule. It reports a wrong one, and exits. The result is static. */
+const rondo_schedule *schedule_option(const subcommand *self, const char *token);
+
+/* Both of the first two, for one run. Without a schedule it is the usual order. */
+int replay_begin(rondo_world **world, const rondo_schedule *schedule);
+
+/* Says whether the run kept to its schedule, if it started, and destroys the world. */
+void replay_end(rondo_world *world, bool started);
+
+/* Runs the command so, and ends as it does. */
+int replay_run(const launch *command, const rondo_schedule *schedule);
+
+#endif

@@ -1,0 +1,46 @@
+/* Lets the agent tell the scheduler what only JavaScript knows. */
+#include "schedule.h"
+
+#include <limits.h>
+
+static napi_value number(napi_env env, double value) {
+  napi_value result = NULL;
+  napi_create_double(env, value, &result);
+  return result;
+}
+
+static napi_value schedule_flags(napi_env env, napi_callback_info info) {
+  return number(env, rondo_schedule_flags(addon_arguments(env, info, 0, NULL)));
+}
+
+/* (kind, place) */
+static napi_value schedule_place(napi_env env, napi_callback_info info) {
+  napi_value arguments[2];
+  rondo_loop *loop = addon_arguments(env, info, 2, arguments);
+  char place[PATH_MAX] = "";
+  napi_get_value_string_utf8(env, arguments[1], place, sizeof place, NULL);
+  rondo_schedule_place(loop, (rondo_kind)addon_number(env, arguments[0]), place);
+  return NULL;
+}
+
+/* In milliseconds, as is the next one's argument. */
+static napi_value schedule_clock(napi_env env, napi_callback_info info) {
+  (void)info;
+  rondo_time milliseconds = rondo_clock() / RONDO_MILLISECOND;
+  return number(env, (double)milliseconds);
+}
+
+static napi_value schedule_catch_up(napi_env env, napi_callback_info info) {
+  napi_value until = NULL;
+  addon_arguments(env, info, 1, &until);
+  rondo_virtual_catch_up((rondo_time)addon_number(env, until) * RONDO_MILLISECOND);
+  return NULL;
+}
+
+const addon_function schedule_functions[] = {
+    {"scheduleFlags", schedule_flags},
+    {"schedulePlace", schedule_place},
+    {"scheduleClock", schedule_clock},
+    {"scheduleCatchUp", schedule_catch_up},
+    {0},
+};

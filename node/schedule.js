@@ -1,0 +1,34 @@
+'use strict';
+// The feature behind `rondo explore`, `--schedule` and `--virtual-time`.
+
+/**
+ * @typedef {object} Addon
+ * @property {() => number} scheduleFlags
+ * @property {(kind: number, place: string) => void} schedulePlace
+ * @property {() => number} scheduleClock
+ * @property {(until: number) => void} scheduleCatchUp
+ */
+
+/**
+ * A wait that ran out has taken its time, on the virtual clock too.
+ * @param {Addon} addon
+ */
+function followAtomicsWait(addon) {
+  Atomics.wait = new Proxy(Atomics.wait, {
+    apply(wait, self, given) {
+      const began = addon.scheduleClock();
+      const result = Reflect.apply(wait, self, given);
+      if (result === 'timed-out' && given[3] > 0) addon.scheduleCatchUp(began + Math.ceil(given[3]));
+      return result;
+    },
+  });
+}
+
+/** @param {Addon} addon */
+function start(addon) {
+  followAtomicsWait(addon);
+  const flags = addon.scheduleFlags();
+  if (flags) require('./schedule_places.js').start(addon, flags);
+}
+
+module.exports = { start };

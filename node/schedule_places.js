@@ -1,0 +1,56 @@
+'use strict';
+// Tells the scheduler on which line of the program each operation begins.
+
+const { createHook } = require('node:async_hooks');
+const { capture, pathOf } = require('./trace_stack.js');
+
+// From rondo_world_flags and rondo_kind.
+const NOTES = 2;
+const KINDS = new Map([
+  ['Timeout', 3],
+  ['Immediate', 4],
+]);
+
+const FRAMES = 40;
+
+/** @param {string | null | undefined} file */
+const isProgram = (file) => !!file && !file.startsWith('node:') && !file.startsWith(`${__dirname}/`);
+
+/** The innermost frame of the program's own, or else of a package that it uses. */
+function placeHere() {
+  const frames = capture(FRAMES).filter((frame) => isProgram(frame.getFileName()));
+  const frame = frames.find((each) => !each.getFileName()?.includes('/node_modules/')) ?? frames[0];
+  return frame && `${pathOf(frame.getFileName() ?? '')}:${frame.getLineNumber()}`;
+}
+
+/**
+ * @param {import('./schedule.js').Addon} addon
+ * @param {number} flags
+ */
+function start(addon, flags) {
+  /** @type {Map<number, { kind: number, place: string }>} */
+  const resources = new Map();
+  let current = '';
+
+  /** @type {(id: number, type: string) => void} */
+  const init = (id, type) => {
+    if (type === 'PROMISE') return;
+    // Node's own next step, such as a readFile's read, belongs to the line that began the first.
+    const place = placeHere() ?? current;
+    if (place) addon.schedulePlace(0, place);
+    if (flags & NOTES) resources.set(id, { kind: KINDS.get(type) ?? 0, place });
+  };
+
+  /** @param {number} id */
+  const before = (id) => {
+    const resource = resources.get(id);
+    if (!resource) return;
+    current = resource.place;
+    addon.schedulePlace(resource.kind, current);
+  };
+
+  // A `before` hook would add a frame to the stack traces that a replay prints.
+  createHook(flags & NOTES ? { init, before } : { init }).enable();
+}
+
+module.exports = { start };

@@ -1,0 +1,18 @@
+/* A schedule as a value. */
+#ifndef SCHEDULE_DECISIONS_H
+#define SCHEDULE_DECISIONS_H
+
+#include <rondo/schedule.h>
+
+bool schedule_is_valid(const rondo_schedule *schedule);
+
+/* Copies no more than is in use. */
+void schedule_copy(rondo_schedule *to, const rondo_schedule *from);
+
+/* The decision with this key, or NULL. */
+const rondo_decision *schedule_find(const rondo_schedule *schedule, uint32_t key);
+
+/* How many checksums a run of so many choices has. */
+unsigned trail_size(uint32_t length);
+
+#endif

@@ -1,0 +1,23 @@
+/* The bounds on delays. One event is at most max_delay late. The delays of a chain of events add up
+ * only while that could change the order, which is when a timer is near, and only to a few times
+ * max_delay. So a timeout that lies further off than that never fires because of them. */
+#ifndef SCHEDULE_DELAY_H
+#define SCHEDULE_DELAY_H
+
+#include <rondo/types.h>
+
+/* Whether events that can wait until `limit` may do so for the sake of the timer at `deadline`. */
+bool delay_is_possible(rondo_time deadline, rondo_time limit);
+
+/* If so, moves the clock to the earlier of the two. */
+bool delay_toward(rondo_time deadline, rondo_time limit);
+
+/* How long the loop itself may be held up now. */
+rondo_time delay_longest_stall(void);
+void delay_stall(rondo_time duration);
+
+/* The allowance comes back as time passes, and at once when the next timer is far. */
+void delay_refill(rondo_time idle);
+void delay_review(rondo_time deadline);
+
+#endif

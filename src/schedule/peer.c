@@ -1,0 +1,66 @@
+#include "schedule/peer.h"
+
+#include <linux/sockios.h>
+#include <linux/tcp.h>
+#include <rondo/address.h>
+#include <string.h>
+#include <sys/ioctl.h>
+
+#include "schedule/world.h"
+
+static int option_of(int fd, int name) {
+  int value = 0;
+  return getsockopt(fd, SOL_SOCKET, name, &value, &(socklen_t){sizeof value}) < 0 ? -1 : value;
+}
+
+/* It lies at the same offset in both families. */
+static unsigned port_of(const rondo_address *address) { return ntohs(address->v4.sin_port); }
+
+medium peer_enrol(int fd) {
+  rondo_address own;
+  if (getsockname(fd, &own.any, &(socklen_t){sizeof own}) < 0) return MEDIUM_OTHER;
+  if (option_of(fd, SO_TYPE) != SOCK_STREAM) return MEDIUM_OTHER;
+  if (own.any.sa_family != AF_UNIX) {
+    atomic_fetch_or(&this_world->ports[port_of(&own) / 8], 1 << port_of(&own) % 8);
+    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+  }
+  if (option_of(fd, SO_ACCEPTCONN) > 0) return MEDIUM_LISTENER;
+  return own.any.sa_family == AF_UNIX ? MEDIUM_LOCAL : MEDIUM_TCP;
+}
+
+static bool is_this_machine(const rondo_address *peer, const rondo_address *own) {
+  if (peer->any.sa_family == AF_INET)
+    return peer->v4.sin_addr.s_addr == own->v4.sin_addr.s_addr ||
+           ntohl(peer->v4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+  return memcmp(&peer->v6.sin6_addr, &own->v6.sin6_addr, sizeof own->v6.sin6_addr) == 0;
+}
+
+static bool tcp_peer_is_inside(int fd) {
+  rondo_address peer, own;
+  if (getpeername(fd, &peer.any, &(socklen_t){sizeof peer}) < 0) return false;
+  if (getsockname(fd, &own.any, &(socklen_t){sizeof own}) < 0) return false;
+  return is_this_machine(&peer, &own) &&
+         this_world->ports[port_of(&peer) / 8] >> port_of(&peer) % 8 & 1;
+}
+
+/* Both ends of a socket pair name the process that made it. */
+static bool local_peer_is_inside(int fd) {
+  struct ucred peer;
+  if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) < 0) return false;
+  EACH_ACTOR (each)
+    if (each->state >= ACTOR_JOINING && each->pid == peer.pid) return true;
+  return false;
+}
+
+bool peer_is_inside(int fd, medium medium) {
+  if (medium == MEDIUM_TCP) return tcp_peer_is_inside(fd);
+  return medium == MEDIUM_LOCAL ? local_peer_is_inside(fd) : medium == MEDIUM_LISTENER;
+}
+
+bool peer_has_bytes_under_way(int fd) {
+  int unsent = 0;
+  if (ioctl(fd, SIOCOUTQNSD, &unsent) < 0 || !unsent) return false;
+  struct tcp_info state = {.tcpi_snd_wnd = 1};
+  getsockopt(fd, IPPROTO_TCP, TCP_INFO, &state, &(socklen_t){sizeof state});
+  return state.tcpi_unacked || state.tcpi_snd_wnd >= state.tcpi_snd_mss;
+}

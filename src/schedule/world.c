@@ -1,0 +1,200 @@
+#include "schedule/world.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <rondo/timer.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/monotonic.h"
+#include "base/options.h"
+#include "schedule/baton.h"
+#include "schedule/decisions.h"
+#include "schedule/hash.h"
+
+/* Its last character counts the changes to world_state, which only one release ever reads. */
+#define MAGIC "rondo world 1"
+
+/* Timers then fall in the same slots of the wheel in every run. */
+#define START_GRAIN (RONDO_TIMER_GRAIN << 24)
+
+struct rondo_world {
+  world_state *state;
+  char *path;
+};
+
+world_state *this_world;
+
+static bool world_is_shared;
+
+static rondo_time real_date(void) {
+  struct timespec date;
+  clock_gettime(CLOCK_REALTIME, &date);
+  return (rondo_time)date.tv_sec * RONDO_SECOND + (rondo_time)date.tv_nsec;
+}
+
+static world_state *map(int fd) {
+  void *state = mmap(NULL, sizeof(world_state), PROT_READ | PROT_WRITE,
+                     MAP_NORESERVE | (fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED), fd, 0);
+  return state == MAP_FAILED ? NULL : state;
+}
+
+static int map_new(rondo_world *world, const char *path) {
+  int fd = path ? open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600) : -1;
+  if (path && fd < 0) return -errno;
+  if (!path || ((world->path = strdup(path)) && ftruncate(fd, sizeof(world_state)) == 0))
+    world->state = map(fd);
+  int error = world->state ? 0 : -errno;
+  if (path) close(fd);
+  if (path && error) unlink(path);
+  return error;
+}
+
+int rondo_world_create(rondo_world **out, const char *path, const rondo_schedule *schedule,
+                       unsigned flags) {
+  if (!out || flags & ~(unsigned)(RONDO_WORLD_PLACES | RONDO_WORLD_NOTES) ||
+      (schedule && !schedule_is_valid(schedule)))
+    return -EINVAL;
+  rondo_world *world = calloc(1, sizeof *world);
+  int error = world ? map_new(world, path) : -ENOMEM;
+  if (error) {
+    if (world) free(world->path);
+    free(world);
+    return error;
+  }
+  world_state *state = world->state;
+  memcpy(state->magic, MAGIC, sizeof MAGIC);
+  state->flags = flags;
+  state->now = state->start = (monotonic_now() / START_GRAIN + 1) * START_GRAIN;
+  state->date_at_start = real_date() / RONDO_MILLISECOND * RONDO_MILLISECOND;
+  state->spawn_count = state->text_size = 1;
+  if (schedule)
+    schedule_copy(&state->schedule, schedule);
+  else
+    rondo_schedule_init(&state->schedule);
+  *out = world;
+  return 0;
+}
+
+void rondo_world_leave(void) {
+  actor_leave();
+  this_world = NULL;
+}
+
+void rondo_world_destroy(rondo_world *world) {
+  if (!world) return;
+  if (this_world == world->state) rondo_world_leave();
+  munmap(world->state, sizeof(world_state));
+  if (world->path) unlink(world->path);
+  free(world->path);
+  free(world);
+}
+
+/* The child of a fork has a copy of a private world, in which it is alone. */
+static void after_fork(void) {
+  actor_forget();
+  if (!this_world || world_is_shared) return;
+  memset(this_world->actors, 0, this_world->actor_limit * sizeof(actor));
+  this_world->holder = 0;
+  this_world->root = getpid();
+}
+
+static void follow_forks(void) { pthread_atfork(NULL, NULL, after_fork); }
+
+static void enter(world_state *state, bool shared) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, follow_forks);
+  atomic_compare_exchange_strong(&state->root, &(int){0}, getpid());
+  world_is_shared = shared;
+  this_world = state;
+}
+
+int rondo_world_enter(rondo_world *world) {
+  if (!world || this_world) return world ? -EBUSY : -EINVAL;
+  enter(world->state, world->path != NULL);
+  return 0;
+}
+
+bool rondo_in_world(void) { return this_world; }
+
+/* Before the program's own constructors, since some of those read the clock. A process that
+ * outlives its world finds no file, and runs as it would have without. */
+__attribute__((constructor(101))) static void enter_if_asked(void) {
+  const char *path = secure_getenv(RONDO_WORLD_VARIABLE);
+  if (!path) return;
+  int saved = errno, fd = open(path, O_RDWR | O_CLOEXEC);
+  struct stat file;
+  bool fits = fd >= 0 && fstat(fd, &file) == 0 && file.st_size == sizeof(world_state);
+  world_state *state = fits ? map(fd) : NULL;
+  if (state && memcmp(state->magic, MAGIC, sizeof MAGIC) == 0) enter(state, true);
+  if (fd >= 0) close(fd);
+  errno = saved;
+}
+
+static struct {
+  pthread_mutex_t lock;
+  rondo_world *world;
+  unsigned users;
+} implicit = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+int world_retain(void) {
+  pthread_mutex_lock(&implicit.lock);
+  int error = this_world ? 0 : rondo_world_create(&implicit.world, NULL, NULL, 0);
+  if (!error && !this_world) rondo_world_enter(implicit.world);
+  implicit.users += !error;
+  pthread_mutex_unlock(&implicit.lock);
+  return error;
+}
+
+void world_release(void) {
+  pthread_mutex_lock(&implicit.lock);
+  if (--implicit.users == 0) {
+    rondo_world_destroy(implicit.world);
+    implicit.world = NULL;
+  }
+  pthread_mutex_unlock(&implicit.lock);
+}
+
+const world_state *world_state_of(const rondo_world *world) { return world->state; }
+
+void world_log(rondo_choice choice) {
+  if (this_world->choice_count >= MAX_CHOICES) {
+    world_mark(RONDO_WORLD_OVERFLOW);
+    return;
+  }
+  this_world->choices[atomic_fetch_add(&this_world->choice_count, 1) % MAX_CHOICES] = choice;
+}
+
+uint32_t world_text(const char *text) {
+  uint32_t hash = 0, size = (uint32_t)strnlen(text, TEXT_SIZE) + 1;
+  for (const char *at = text; *at; at++) hash = mix(hash, (unsigned char)*at);
+  atomic_uint *slot = &this_world->text_slots[hash % TEXT_SLOTS];
+  if (*slot && strcmp(this_world->text + *slot, text) == 0) return *slot;
+  if (this_world->text_size + size >= TEXT_SIZE) return 0;
+  uint32_t place = atomic_fetch_add(&this_world->text_size, size);
+  if (place + size >= TEXT_SIZE) return 0;
+  memcpy(this_world->text + place, text, size);
+  return *slot = place;
+}
+
+const char *rondo_world_text(const rondo_world *world, uint32_t place) {
+  return world && place < TEXT_SIZE ? world->state->text + place : "";
+}
+
+int rondo_world_get_report(const rondo_world *world, rondo_world_report *report) {
+  if (!world) return -EINVAL;
+  const world_state *state = world->state;
+  size_t count = state->choice_count;
+  rondo_world_report ours = {.choices = state->choices,
+                             .choice_count = count < MAX_CHOICES ? count : MAX_CHOICES,
+                             .marks = state->marks,
+                             .loops = state->loops,
+                             .steps = state->events,
+                             .elapsed = state->now - state->start,
+                             .stuck = state->stuck};
+  return options_write(report, &ours, sizeof ours);
+}
