@@ -4,6 +4,9 @@ SANITIZE ?=
 TESTS ?= .
 BUILD ?= build$(SANITIZE:%=-%)
 JOBS ?= $(shell nproc)
+SOAK_SECONDS ?= 600
+SOAK_CONNECTIONS ?= 10000
+SOAK_TIMERS ?= 1000000
 
 INSTALL_PACKAGES = @cmake/install-packages build
 CONFIGURE = @cmake -B $(BUILD) -G Ninja --log-level=WARNING -DRONDO_SANITIZE=$(SANITIZE) \
@@ -12,7 +15,7 @@ COMPILE = @cmake --build $(BUILD) -j $(JOBS)
 
 SOURCES = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 
-.PHONY: all run test test-packages package abi-baseline bench lint format clean
+.PHONY: all run test test-packages package abi-baseline bench soak lint format clean
 .NOTPARALLEL:
 
 all:
@@ -53,6 +56,12 @@ bench:
 	$(CONFIGURE) -DRONDO_TESTS=ON
 	$(COMPILE) --target bench
 	RONDO_BUILD_DIR=$(BUILD) node bench/run.js $(ARGS)
+
+soak:
+	$(INSTALL_PACKAGES) test
+	$(CONFIGURE) -DRONDO_TESTS=ON
+	$(COMPILE) --target rondo soak_server_program soak_client_program
+	RONDO_BUILD_DIR=$(BUILD) node tests/soak/soak.js $(SOAK_SECONDS) $(SOAK_CONNECTIONS) $(SOAK_TIMERS)
 
 lint:
 	$(INSTALL_PACKAGES) test lint
