@@ -31,7 +31,8 @@ add_host(exported_pie ${whole_libuv} -rdynamic -pie)
 add_host(exported_fixed ${whole_libuv} -rdynamic -no-pie)
 add_host(exported_old_hash ${whole_libuv} -rdynamic -Wl,--hash-style=sysv)
 add_host(exported_future cli_future ${whole_libuv} -rdynamic)
-add_host(exported_packed cli_packed ${whole_libuv} -rdynamic)
+# A newer libuv has the packed function too; ours comes first.
+add_host(exported_packed cli_packed ${whole_libuv} -rdynamic -Wl,--allow-multiple-definition)
 add_host(exported_partly ${UV_ARCHIVE} -Wl,--export-dynamic-symbol=uv_run
          -Wl,--export-dynamic-symbol=uv_loop_init)
 add_host(hidden ${UV_ARCHIVE} -s)
