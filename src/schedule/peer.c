@@ -17,7 +17,7 @@ static int option_of(int fd, int name) {
 static unsigned port_of(const rondo_address *address) { return ntohs(address->v4.sin_port); }
 
 medium peer_enrol(int fd) {
-  rondo_address own;
+  rondo_address own = {0};
   if (getsockname(fd, &own.any, &(socklen_t){sizeof own}) < 0) return MEDIUM_OTHER;
   if (option_of(fd, SO_TYPE) != SOCK_STREAM) return MEDIUM_OTHER;
   if (own.any.sa_family != AF_UNIX) {
@@ -36,7 +36,7 @@ static bool is_this_machine(const rondo_address *peer, const rondo_address *own)
 }
 
 static bool tcp_peer_is_inside(int fd) {
-  rondo_address peer, own;
+  rondo_address peer = {0}, own = {0};
   if (getpeername(fd, &peer.any, &(socklen_t){sizeof peer}) < 0) return false;
   if (getsockname(fd, &own.any, &(socklen_t){sizeof own}) < 0) return false;
   return is_this_machine(&peer, &own) &&

@@ -69,7 +69,7 @@ rondo_time schedule_read_clock(void) {
   if (!self && reader.is_main < 0) return read_as_helper();
   if (++reader.reads > IDLE_READS) {
     spin(self);
-  } else if ((this_world->creep += CREEP_NS) >= RONDO_MILLISECOND) {
+  } else if (atomic_fetch_add(&this_world->creep, CREEP_NS) + CREEP_NS >= RONDO_MILLISECOND) {
     clock_pass_until(this_world->now + RONDO_MILLISECOND);
     this_world->creep = 0;
   }

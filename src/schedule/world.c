@@ -69,9 +69,11 @@ int rondo_world_create(rondo_world **out, const char *path, const rondo_schedule
   world_state *state = world->state;
   memcpy(state->magic, MAGIC, sizeof MAGIC);
   state->flags = flags;
-  state->now = state->start = (monotonic_now() / START_GRAIN + 1) * START_GRAIN;
+  state->start = (monotonic_now() / START_GRAIN + 1) * START_GRAIN;
+  state->now = state->start;
   state->date_at_start = real_date() / RONDO_MILLISECOND * RONDO_MILLISECOND;
-  state->spawn_count = state->text_size = 1;
+  state->spawn_count = 1;
+  state->text_size = 1;
   if (schedule)
     schedule_copy(&state->schedule, schedule);
   else
@@ -178,7 +180,8 @@ uint32_t world_text(const char *text) {
   uint32_t place = atomic_fetch_add(&this_world->text_size, size);
   if (place + size >= TEXT_SIZE) return 0;
   memcpy(this_world->text + place, text, size);
-  return *slot = place;
+  *slot = place;
+  return place;
 }
 
 const char *rondo_world_text(const rondo_world *world, uint32_t place) {
