@@ -7,6 +7,7 @@ JOBS ?= $(shell nproc)
 SOAK_SECONDS ?= 600
 SOAK_CONNECTIONS ?= 10000
 SOAK_TIMERS ?= 1000000
+FUZZ_SECONDS ?= 60
 
 INSTALL_PACKAGES = @cmake/install-packages build
 CONFIGURE = @cmake -B $(BUILD) -G Ninja --log-level=WARNING -DRONDO_SANITIZE=$(SANITIZE) \
@@ -15,7 +16,7 @@ COMPILE = @cmake --build $(BUILD) -j $(JOBS)
 
 SOURCES = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 
-.PHONY: all run test test-packages package abi-baseline bench soak lint format clean
+.PHONY: all run test test-packages package abi-baseline bench soak fuzz lint format clean
 .NOTPARALLEL:
 
 all:
@@ -63,6 +64,15 @@ soak:
 	$(COMPILE) --target rondo soak_server_program soak_client_program
 	RONDO_BUILD_DIR=$(BUILD) node tests/soak/soak.js $(SOAK_SECONDS) $(SOAK_CONNECTIONS) $(SOAK_TIMERS)
 
+fuzz:
+	$(INSTALL_PACKAGES) test fuzz
+	$(CONFIGURE) -DRONDO_TESTS=ON
+	$(COMPILE) --target rondo orders_inside_poll_program
+	@cmake -B build-fuzz -G Ninja --log-level=WARNING -DCMAKE_C_COMPILER=clang \
+		-DCMAKE_BUILD_TYPE=Debug -DRONDO_SANITIZE=address -DRONDO_FUZZ=ON
+	@cmake --build build-fuzz -j $(JOBS) --target fuzzers
+	tests/fuzz/run $(BUILD) build-fuzz $(FUZZ_SECONDS)
+
 lint:
 	$(INSTALL_PACKAGES) test lint
 	@$(MAKE) --no-print-directory --silent node_modules
@@ -84,4 +94,4 @@ node_modules: package-lock.json
 	@touch $@
 
 clean:
-	rm -rf build build-address build-thread
+	rm -rf build build-address build-thread build-fuzz build-npm dist

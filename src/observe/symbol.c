@@ -34,9 +34,14 @@ static const void *part_of(const elf_file *file, uint64_t offset, uint64_t size)
   return offset <= file->size && size <= file->size - offset ? file->bytes + offset : NULL;
 }
 
+/* The dynamic linker ignores sections, so a file that it has loaded may hold anything in them. */
+static const void *table_of(const elf_file *file, uint64_t offset, uint64_t size) {
+  return offset % sizeof(ElfW(Addr)) == 0 ? part_of(file, offset, size) : NULL;
+}
+
 static void search_table(search *search, const elf_file *file, const ElfW(Shdr) * table,
                          const ElfW(Shdr) * strings) {
-  const ElfW(Sym) *symbols = part_of(file, table->sh_offset, table->sh_size);
+  const ElfW(Sym) *symbols = table_of(file, table->sh_offset, table->sh_size);
   const char *names = part_of(file, strings->sh_offset, strings->sh_size);
   if (!symbols || !names || !strings->sh_size || names[strings->sh_size - 1]) return;
   for (size_t i = 0; i < table->sh_size / sizeof *symbols; i++) {
@@ -50,7 +55,7 @@ static void search_table(search *search, const elf_file *file, const ElfW(Shdr) 
 static void search_file(search *search, const elf_file *file) {
   const ElfW(Ehdr) *header = part_of(file, 0, sizeof *header);
   const ElfW(Shdr) *sections =
-      header ? part_of(file, header->e_shoff, header->e_shnum * sizeof *sections) : NULL;
+      header ? table_of(file, header->e_shoff, header->e_shnum * sizeof *sections) : NULL;
   for (size_t i = 0; sections && i < header->e_shnum; i++) {
     bool has_symbols = sections[i].sh_type == SHT_SYMTAB || sections[i].sh_type == SHT_DYNSYM;
     if (has_symbols && sections[i].sh_link < header->e_shnum)
