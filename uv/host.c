@@ -50,7 +50,9 @@ static int count_in(struct dl_phdr_info *object, size_t size, void *context) {
   elf_from_memory(&image, object->dlpi_addr, object->dlpi_phdr, object->dlpi_phnum);
   if (elf_bytes(&image, (uintptr_t)count_in - image.base, 1)) {
     found->layer = image;
-  } else if (exports_libuv(&image) && found->host_count < MAX_HOSTS) {
+  } else if (exports_libuv(&image)) {
+    if (found->host_count == MAX_HOSTS)
+      refuse_to_attach("it has more than 8 copies of libuv; link its libraries to libuv.so");
     bool precedes_layer = !found->layer.segments;
     found->hosts[found->host_count++] =
         (host){image, .needs_jumps = precedes_layer || !is_libuv_path(object->dlpi_name)};

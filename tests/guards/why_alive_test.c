@@ -122,6 +122,13 @@ static void many_from_one_place_are_printed_as_one_line(void **state) {
              "is kept alive by:\n  interval of 5.00 s and 99 more, made at start_interval ("));
 }
 
+static void places_past_the_fiftieth_are_only_counted(void **state) {
+  assert_ok(rondo_remember_places(*state));
+#define FOUR(call) call, call, call, call
+  FOUR((FOUR((FOUR(rondo_set_timeout(*state, 5000, nothing, NULL))))));
+  assert_non_null(strstr(printed(*state, rondo_print_why_alive), "and 14 more from other places"));
+}
+
 static void statistics_count_turns_callbacks_and_time(void **state) {
   rondo_loop *loop = *state;
   for (int i = 0; i < 3; i++) rondo_set_immediate(loop, nothing, NULL);
@@ -143,6 +150,7 @@ int main(void) {
       loop_test(a_write_without_a_callback_is_not_listed_once_it_has_ended),
       loop_test(places_outlast_the_sweeping_of_finished_ones),
       loop_test(many_from_one_place_are_printed_as_one_line),
+      loop_test(places_past_the_fiftieth_are_only_counted),
       loop_test(statistics_count_turns_callbacks_and_time),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -42,7 +42,8 @@ function commitSources() {
   return `file://${cwd}`;
 }
 
-// The command, with nothing but the files under `prefix`, runs and traces a Node server.
+// The command, with nothing but the files under `prefix`, runs and traces a Node server, and
+// gives Node virtual time.
 function assertRunsNode(rondo, prefix, cwd = makeProject()) {
   const options = { cwd, env: { TMPDIR: path.dirname(cwd) } };
   const app = ['--', process.execPath, 'app.js'];
@@ -53,6 +54,10 @@ function assertRunsNode(rondo, prefix, cwd = makeProject()) {
   succeed(rondo, ['trace', '-o', 'trace.json', '-o', 'trace.html', ...app], options);
   assert.match(succeed(rondo, ['trace', '--from', 'trace.json'], options), /poll .*app\.js:\d+/);
   assert.match(fs.readFileSync(path.join(cwd, 'trace.html'), 'utf8'), /<html.*function answer/s);
+
+  // Date.now follows virtual time only if the clock's library was found.
+  const anHour = 'const start = Date.now(); setTimeout(() => console.log(Date.now() - start > 3e6), 36e5)';
+  assert.equal(succeed(rondo, ['run', '--virtual-time', '--', process.execPath, '-e', anHour], options), 'true\n');
 }
 
 function assertRunsApp(program, env) {
@@ -76,9 +81,9 @@ function assertWorksFromNpm(spec, flags) {
   assertRunsNode(`${cwd}/node_modules/.bin/rondo`, `${cwd}/node_modules/rondo`, cwd);
 
   const npx = (...args) => run('npx', ['--no', '--offline', '--', 'rondo', ...args], { cwd });
-  const { status, stdout } = npx('run', '--', 'npm', 'test');
-  assert.equal(status, 0);
-  assert.match(stdout, /^immediate$/m);
+  const { status, stdout } = npx('explore', '--runs', '4', '--json', '--', 'npm', 'test');
+  const orders = JSON.parse(stdout).outcomes.map((outcome) => outcome.stdout.match(/^\w+$/gm).join());
+  assert.deepEqual([status, orders.sort()], [1, ['immediate,timeout', 'timeout,immediate']]);
 }
 
 module.exports = {

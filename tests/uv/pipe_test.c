@@ -127,6 +127,20 @@ static void each_end_of_a_pipe_has_its_own_flags_and_direction(void **state) {
   close(ends[1]);
 }
 
+static void a_write_of_too_many_buffers_is_refused(void **state) {
+  skip_without_rondo(); /* libuv 1.44 has no limit. */
+  enum { MOST = 1024 * 1024 };
+  static uv_buf_t buffers[MOST + 1];
+  int ends[2];
+  assert_ok(pipe(ends));
+  assert_ok(uv_pipe_init(*state, &client, 0));
+  assert_ok(uv_pipe_open(&client, ends[1]));
+  buffers[0] = uv_buf_init("x", 1);
+  assert_int_equal(uv_try_write((uv_stream_t *)&client, buffers, MOST + 1), UV_EINVAL);
+  assert_int_equal(uv_try_write((uv_stream_t *)&client, buffers, MOST), 1);
+  close(ends[0]);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       uv_test(a_bound_pipe_has_a_name_a_mode_and_a_file_until_it_closes),
@@ -135,6 +149,7 @@ int main(void) {
       uv_test(abstract_names_keep_their_zero_bytes),
       uv_test(an_ipc_pipe_carries_a_handle),
       uv_test(each_end_of_a_pipe_has_its_own_flags_and_direction),
+      uv_test(a_write_of_too_many_buffers_is_refused),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
