@@ -16,7 +16,7 @@ COMPILE = @cmake --build $(BUILD) -j $(JOBS)
 
 SOURCES = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 
-.PHONY: all run test test-packages package abi-baseline bench soak fuzz lint format clean
+.PHONY: all run test test-packages package abi-baseline bench soak fuzz coverage lint format clean
 .NOTPARALLEL:
 
 all:
@@ -73,6 +73,17 @@ fuzz:
 	@cmake --build build-fuzz -j $(JOBS) --target fuzzers
 	tests/fuzz/run $(BUILD) build-fuzz $(FUZZ_SECONDS)
 
+coverage:
+	$(INSTALL_PACKAGES) test coverage
+	@cmake -B build-coverage -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Debug \
+		-DCMAKE_C_FLAGS='--coverage -fprofile-update=atomic -DRONDO_COVERAGE'
+	@cmake --build build-coverage -j $(JOBS)
+	@find build-coverage -name '*.gcda' -delete
+	GCOV_ERROR_FILE=/dev/null ctest --test-dir build-coverage -j $(JOBS) -R '$(TESTS)' \
+		-E '^(bench|packages|soak|viewer)/' --output-on-failure
+	gcovr build-coverage --filter '(src|uv|cli|node|tap|clock)/' --print-summary \
+		--txt build-coverage/coverage.txt --html-details build-coverage/coverage.html
+
 lint:
 	$(INSTALL_PACKAGES) test lint
 	@$(MAKE) --no-print-directory --silent node_modules
@@ -94,4 +105,4 @@ node_modules: package-lock.json
 	@touch $@
 
 clean:
-	rm -rf build build-address build-thread build-fuzz build-npm dist
+	rm -rf build build-address build-thread build-coverage build-fuzz build-npm dist

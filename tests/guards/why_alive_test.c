@@ -100,7 +100,7 @@ static void places_outlast_the_sweeping_of_finished_ones(void **state) {
 }
 
 static const char *printed(rondo_loop *loop, int (*print)(rondo_loop *, int)) {
-  static char text[4096];
+  static char text[16384];
   int ends[2];
   assert_ok(pipe(ends));
   assert_ok(print(loop, ends[1]));
