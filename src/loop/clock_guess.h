@@ -6,8 +6,6 @@
 
 #include <rondo/loop.h>
 
-#include "schedule/world.h"
-
 /* Zeroed, it is ready for use. */
 typedef struct clock_guess {
   uint64_t cycles;  /* the processor's counter, just before the last reading */
@@ -17,14 +15,14 @@ typedef struct clock_guess {
 /* The window is 8.2 µs long on a counter of 500 MHz, and shorter on any real one. */
 enum { GUESS_WINDOW_CYCLES = 4096, GUESS_WINDOW_NS = 10000 };
 
+/* Reads the clock, when the counter has just shown `cycles`. */
+clock_guess clock_guess_at(uint64_t cycles);
+
 /* Never less than it gave before. */
 static inline rondo_time clock_at_most(clock_guess *guess) {
 #ifdef __x86_64__
   uint64_t cycles = __builtin_ia32_rdtsc();
-  if (cycles - guess->cycles >= GUESS_WINDOW_CYCLES) {
-    if (in_world()) return rondo_clock(); /* A virtual clock owes nothing to the counter. */
-    *guess = (clock_guess){cycles, rondo_clock() + GUESS_WINDOW_NS};
-  }
+  if (cycles - guess->cycles >= GUESS_WINDOW_CYCLES) *guess = clock_guess_at(cycles);
   return guess->limit;
 #else
   (void)guess;

@@ -17,10 +17,11 @@ const below = {
   'src/loop': library,
   'src/io': library,
   'src/observe': [...library, 'src/io'],
-  'src/schedule': [...library, 'src/io'],
+  'src/schedule': [...library, 'src/io', 'src/observe'],
   uv: ['include'],
   node: ['include'],
   tap: ['include'],
+  clock: ['include'],
   // `rondo info` makes the layer's own survey of a program.
   cli: ['include', 'uv/attach'],
   examples: ['include'],
@@ -28,6 +29,9 @@ const below = {
 
 // A new loop starts the observers that its environment asks for, so this file names them.
 const starter = { file: 'src/loop/observer.c', may: ['src/observe', 'src/schedule'] };
+
+// The loop and its I/O hand over to the scheduler at the points that this header declares.
+const seam = { header: 'src/schedule/hooks.h', from: ['src/loop', 'src/io'] };
 
 const isIn = (file, directory) => file.startsWith(`${directory}/`);
 
@@ -58,6 +62,7 @@ test('each layer includes only what lies below it', () => {
     const allowed = [layer, ...below[layer], ...(file === starter.file ? starter.may : [])];
     return includedBy(file)
       .filter((header) => !allowed.some((each) => isIn(header, each)))
+      .filter((header) => header !== seam.header || !seam.from.includes(layer))
       .map((header) => `${file} includes ${header}`);
   });
   assert.deepEqual(upward, []);
