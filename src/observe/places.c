@@ -1,11 +1,11 @@
 #include "observe/places.h"
 
-#include <execinfo.h>
 #include <rondo/guard.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/call_stack.h"
 #include "loop/handle.h"
 #include "observe/engine.h"
 
@@ -75,7 +75,7 @@ static void on_scheduled(observer *self, rondo_loop *loop, origin made, rondo_ki
     it = *earlier;
   } else if (!has_engine) {
     void *frames[OWN_FRAMES + PLACE_FRAMES] = {0};
-    backtrace(frames, OWN_FRAMES + PLACE_FRAMES);
+    call_stack(frames, OWN_FRAMES + PLACE_FRAMES);
     memcpy(it.frames, frames + OWN_FRAMES, sizeof it.frames);
     it.callback = current->code;
   } else if (!it.text && current->kind == RONDO_KIND_ACCEPT && kind != RONDO_KIND_HOOK) {

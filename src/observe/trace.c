@@ -1,11 +1,11 @@
 #include "observe/trace.h"
 
-#include <execinfo.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/call_stack.h"
 #include "loop/loop.h"
 #include "observe/trace_code.h"
 #include "observe/trace_file.h"
@@ -78,7 +78,7 @@ static uint32_t code_id(tracer *tracer, void *const *frames, size_t count) {
 /* Which of the frames is the program's is decided when the recording is read. */
 static uint32_t place_here(tracer *tracer) {
   void *frames[MAX_FRAMES];
-  int count = backtrace(frames, MAX_FRAMES);
+  int count = call_stack(frames, MAX_FRAMES);
   for (int i = 0; i < count; i++) frames[i] = (char *)frames[i] - 1; /* inside the call */
   return code_id(tracer, frames, (size_t)count);
 }

@@ -1,9 +1,9 @@
 /* A loop's entry into the world, the keys of its operations, and the choices about its clock. */
 #include "schedule/scheduler.h"
 
-#include <execinfo.h>
 #include <stdlib.h>
 
+#include "base/call_stack.h"
 #include "loop/clock.h"
 #include "observe/trace_code.h"
 #include "schedule/delay.h"
@@ -57,7 +57,7 @@ uint32_t scheduler_next_key(scheduler *self, key_class class) {
 uint32_t scheduler_place(scheduler *self) {
   if (!this_world->flags || is_engine(self->loop)) return self->place;
   void *frames[2 * MAX_FRAMES];
-  int count = backtrace(frames, 2 * MAX_FRAMES);
+  int count = call_stack(frames, 2 * MAX_FRAMES);
   for (int i = 0; i < count; i++) frames[i] = (char *)frames[i] - 1; /* inside the call */
   char *text = code_describe(frames, (size_t)count, &(size_t){0});
   uint32_t place = text ? world_text(text) : 0;
