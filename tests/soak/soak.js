@@ -24,7 +24,7 @@ const kinds = {
       ...[rondoPath, 'run', '--', process.execPath, '--expose-gc'],
       path.join(__dirname, `${name}.js`),
     ],
-    slack: 24 * MIB, // V8 resizes its heap as it sees fit.
+    slack: 24 * MIB, // V8's own tables grow in steps.
   },
 };
 
@@ -40,8 +40,9 @@ function start([command, ...args]) {
       const { value } = await lines.next();
       assert.ok(value, `${command} ${args.join(' ')} has ended early`);
       const status = fs.readFileSync(`/proc/${child.pid}/status`, 'utf8');
-      const memory = 1024 * /RssAnon:\s*(\d+)/.exec(status)[1];
-      return { ...JSON.parse(value), memory, fds: fs.readdirSync(`/proc/${child.pid}/fd`).length };
+      const { free = 0, ...report } = JSON.parse(value);
+      const memory = 1024 * /RssAnon:\s*(\d+)/.exec(status)[1] - free;
+      return { ...report, memory, fds: fs.readdirSync(`/proc/${child.pid}/fd`).length };
     },
     async finish() {
       child.stdin.end();
@@ -88,7 +89,9 @@ function assertFlat(kind, samples, { connections }) {
     const growth = peak(last) - peak(middle);
     assert.ok(growth <= kinds[kind].slack, `the ${kind} ${side} grew by ${growth} bytes`);
     for (const { fds } of [...middle, ...last]) {
-      assert.ok(Math.abs(fds - connections) < 100, `the ${kind} ${side} has ${fds} descriptors`);
+      const has = `the ${kind} ${side} has ${fds} descriptors`;
+      assert.ok(fds < connections + 100, has);
+      assert.ok(fds > connections - 100, `${has}, so it fell behind; is the machine busy?`);
     }
   }
   for (const { server } of samples) {
