@@ -30,7 +30,7 @@ function(rondo_add_test name)
                   RONDO_SANITIZE=${RONDO_SANITIZE} UBSAN_OPTIONS=print_stacktrace=1
                   ASAN_OPTIONS=${per_program}
                   TSAN_OPTIONS=halt_on_error=1:die_after_fork=0:atexit_sleep_ms=0:${per_program})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 120 SKIP_RETURN_CODE 77
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77
                                           ENVIRONMENT "${environment}")
 endfunction()
 

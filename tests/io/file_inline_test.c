@@ -242,11 +242,13 @@ static void nothing_overtakes_an_operation_on_its_descriptor(void **state) {
   int fd = open(patterned_file("ordered", sizeof buffer), O_RDONLY);
   uint64_t before = metrics_of(loop).jobs_inline;
   assert_ok(rondo_file_read(loop, fd, buffer, sizeof buffer, 0, NULL, NULL));
-  assert_ok(rondo_file_close(loop, fd, NULL, NULL));
+  assert_ok(rondo_file_fstat(loop, fd, NULL, NULL));
   assert_int_equal(metrics_of(loop).jobs_inline, before);
   assert_ok(rondo_file_stat(loop, temp_dir(), 0, NULL, NULL));
   assert_int_equal(metrics_of(loop).jobs_inline, before + 1);
   assert_ok(rondo_run(loop));
+  assert_ok(INLINE(fstat, got_stat, fd));
+  assert_ok(INLINE(close, got_result, fd));
 }
 
 static void the_switch_sends_everything_to_the_pool(void **state) {
