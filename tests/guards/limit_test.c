@@ -92,9 +92,9 @@ static void no_tick_of_an_exit_hook_is_lost(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      loop_test(a_timer_gets_through_an_endless_chain_of_ticks),
-      loop_test(a_timer_gets_through_an_endless_chain_of_microtasks),
-      loop_test(the_limits_hold_with_a_checkpoint_per_phase),
+      virtual_loop_test(a_timer_gets_through_an_endless_chain_of_ticks),
+      virtual_loop_test(a_timer_gets_through_an_endless_chain_of_microtasks),
+      virtual_loop_test(the_limits_hold_with_a_checkpoint_per_phase),
       loop_test(held_ticks_keep_their_order_and_the_loop_alive),
       loop_test(lifting_the_limit_lets_the_rest_run),
       loop_test(no_tick_of_an_exit_hook_is_lost),

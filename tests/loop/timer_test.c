@@ -25,6 +25,26 @@ static void a_timer_is_never_early(void **state) {
   for (size_t i = 0; i < 2000; i++) assert_int_equal(deadlines[i], 0);
 }
 
+static void assert_on_time(void *deadline) {
+  rondo_time due = *(rondo_time *)deadline;
+  assert_in_range(rondo_clock(), due, due + RONDO_MILLISECOND / 10);
+  *(rondo_time *)deadline = 0;
+}
+
+/* From a microsecond to a year, so that timers come down through every level of the wheel. */
+static void timers_of_any_length_fire_on_time(void **state) {
+  loop = *state;
+  static rondo_time deadlines[500];
+  uint64_t seed = 2;
+  for (size_t i = 0; i < 500; i++) {
+    rondo_time delay = (1024 + seeded_below(&seed, 1024)) << i % 45;
+    deadlines[i] = rondo_clock() + delay;
+    rondo_set_timer(loop, delay, 0, assert_on_time, &deadlines[i]);
+  }
+  rondo_run(loop);
+  for (size_t i = 0; i < 500; i++) assert_int_equal(deadlines[i], 0);
+}
+
 static void a_delay_below_one_millisecond_is_one(void **state) {
   loop = *state;
   rondo_time deadline = rondo_clock() + RONDO_MILLISECOND;
@@ -122,6 +142,17 @@ static void cancel_id(void *unused) {
   assert_ok(rondo_cancel(loop, id));
 }
 
+static void count_beat(void *beats) { ++*(int *)beats; }
+
+static void an_interval_keeps_its_pace_for_an_hour(void **state) {
+  loop = *state;
+  int beats = 0;
+  id = rondo_set_interval(loop, 1000, count_beat, &beats);
+  rondo_set_timeout(loop, 3600500, cancel_id, NULL);
+  rondo_run(loop);
+  assert_int_equal(beats, 3600);
+}
+
 static void a_due_callback_that_is_cancelled_does_not_run(void **state) {
   loop = *state;
   rondo_set_timeout(loop, 1, cancel_id, NULL);
@@ -149,9 +180,9 @@ static void a_finished_id_does_not_reach_its_successor(void **state) {
 static void a_restart_counts_the_delay_again(void **state) {
   loop = *state;
   rondo_time deadline;
-  id = rondo_set_timeout(loop, 5, assert_not_before, &deadline);
-  for (rondo_time end = rondo_clock() + 3 * RONDO_MILLISECOND; rondo_clock() < end;) continue;
-  deadline = rondo_clock() + 5 * RONDO_MILLISECOND;
+  id = rondo_set_timeout(loop, 5000, assert_on_time, &deadline);
+  assert_ok(rondo_virtual_sleep(3 * RONDO_SECOND, false));
+  deadline = rondo_clock() + 5 * RONDO_SECOND;
   assert_ok(rondo_restart(loop, id));
   rondo_run(loop);
   assert_int_equal(deadline, 0);
@@ -213,20 +244,28 @@ static void an_immediate_from_the_check_phase_waits_for_the_next_turn(void **sta
 
 int main(void) {
   const struct CMUnitTest tests[] = {
+      virtual_loop_test(a_timer_is_never_early),
+      virtual_loop_test(a_delay_below_one_millisecond_is_one),
+      virtual_loop_test(a_huge_delay_does_not_wrap_around),
+      virtual_loop_test(timers_due_together_fire_in_the_order_of_their_last_start),
+      virtual_loop_test(restarts_in_a_crowd_of_timers_keep_their_order),
+      virtual_loop_test(restarts_by_id_in_a_crowd_mix_with_cancels_and_starts),
+      virtual_loop_test(an_interval_repeats_until_it_cancels_itself),
+      virtual_loop_test(a_due_callback_that_is_cancelled_does_not_run),
+      virtual_loop_test(a_finished_id_does_not_reach_its_successor),
+      virtual_loop_test(a_restart_counts_the_delay_again),
+      virtual_loop_test(a_timeout_may_restart_itself),
+      virtual_loop_test(a_timer_that_restarts_itself_at_once_waits_for_the_next_turn),
+      virtual_loop_test(one_turn_waits_for_a_timer_among_many),
+      virtual_loop_test(an_immediate_from_the_check_phase_waits_for_the_next_turn),
+      virtual_loop_test(timers_of_any_length_fire_on_time),
+      virtual_loop_test(an_interval_keeps_its_pace_for_an_hour),
+      /* These depend on how the real clock is read, or on how long a back end waits. */
       loop_test(a_timer_is_never_early),
-      loop_test(a_delay_below_one_millisecond_is_one),
-      loop_test(a_huge_delay_does_not_wrap_around),
-      loop_test(timers_due_together_fire_in_the_order_of_their_last_start),
-      loop_test(restarts_in_a_crowd_of_timers_keep_their_order),
       loop_test(restarts_by_id_in_a_crowd_mix_with_cancels_and_starts),
-      loop_test(an_interval_repeats_until_it_cancels_itself),
-      loop_test(a_due_callback_that_is_cancelled_does_not_run),
-      loop_test(a_finished_id_does_not_reach_its_successor),
-      loop_test(a_restart_counts_the_delay_again),
-      loop_test(a_timeout_may_restart_itself),
-      loop_test(a_timer_that_restarts_itself_at_once_waits_for_the_next_turn),
+      loop_test(a_delay_below_one_millisecond_is_one),
       loop_test(one_turn_waits_for_a_timer_among_many),
-      loop_test(an_immediate_from_the_check_phase_waits_for_the_next_turn),
+      loop_test(a_huge_delay_does_not_wrap_around),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -270,7 +270,7 @@ int main(void) {
       loop_test(a_run_begins_with_timers_and_stop_ends_it_after_the_turn),
       loop_test(a_stop_between_runs_ends_only_the_next),
       loop_test(an_unreferenced_timer_from_the_last_immediate_fires_only_in_the_newer_order),
-      loop_test(an_overdue_timer_does_not_fire_in_a_loop_that_is_not_alive),
+      virtual_loop_test(an_overdue_timer_does_not_fire_in_a_loop_that_is_not_alive),
       loop_test(poll_waits_only_when_nothing_else_is_due),
       loop_test(one_turn_that_began_with_pending_work_does_not_wait),
       loop_test(a_chain_of_writes_gets_nine_passes_a_turn),
@@ -279,6 +279,7 @@ int main(void) {
       loop_test(bad_calls_give_errors_and_leave_the_loop_usable),
       loop_test(options_of_other_releases_are_read_by_their_size),
       loop_test(a_walk_visits_the_handles_that_were_open),
+      virtual_loop_test(waiting_counts_as_idle_time_and_work_does_not),
       loop_test(waiting_counts_as_idle_time_and_work_does_not),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
