@@ -1,5 +1,5 @@
 'use strict';
-// A command under rondo that a test watches while it runs.
+// A command under rondo that a test watches while it runs. RONDO_TEST_NODE names the Node to run.
 
 const { spawn } = require('node:child_process');
 const { once } = require('node:events');
@@ -12,7 +12,7 @@ const directory = tempDir();
 function script(name, source) {
   const file = path.join(directory, name);
   fs.writeFileSync(file, source.replace(/^\n/, ''));
-  return [process.execPath, file];
+  return [process.env.RONDO_TEST_NODE ?? process.execPath, file];
 }
 
 // Starts `rondo ARGS...`. Its whole group is killed when the test ends.
