@@ -49,7 +49,10 @@ static void read_shard(rondo_search_options *search, const char *text) {
   const char *rest = text;
   uint64_t part = 0, parts = 0;
   bool valid = take_number(&rest, &part) && *rest++ == '/' && take_number(&rest, &parts) && !*rest;
-  if (!valid || !part || part > parts || parts > MAX_SHARDS)
+  if (valid && parts > MAX_SHARDS)
+    usage_error(&explore_subcommand, "--shard needs K/N with N at most %d, not '%s'", MAX_SHARDS,
+                text);
+  if (!valid || !part || part > parts)
     usage_error(&explore_subcommand, "--shard needs K/N with K from 1 to N, such as 2/4, not '%s'",
                 text);
   search->shard = (uint32_t)part - 1;
@@ -83,13 +86,14 @@ static unsigned count_cpus(void) {
 }
 
 static void read_options(exploration *self, int argc, char **argv) {
-  enum { RUNS = 256, SEED, JOBS, SHARD, MAX_DELAY, TIMEOUT, BY, JSON };
+  enum { RUNS = 256, SEED, JOBS, SHARD, MAX_DELAY, NO_SPLIT, TIMEOUT, BY, JSON };
   static const struct option options[] = {
       {"runs", required_argument, NULL, RUNS},
       {"seed", required_argument, NULL, SEED},
       {"jobs", required_argument, NULL, JOBS},
       {"shard", required_argument, NULL, SHARD},
       {"max-delay", required_argument, NULL, MAX_DELAY},
+      {"no-split", no_argument, NULL, NO_SPLIT},
       {"timeout", required_argument, NULL, TIMEOUT},
       {"by", required_argument, NULL, BY},
       {"json", no_argument, NULL, JSON},
@@ -103,6 +107,7 @@ static void read_options(exploration *self, int argc, char **argv) {
     if (option == JOBS) self->jobs = count_option("--jobs", optarg, MAX_JOBS);
     if (option == SHARD) read_shard(&self->search, optarg);
     if (option == MAX_DELAY) self->search.max_delay = max_delay_option(optarg);
+    if (option == NO_SPLIT) self->search.flags |= RONDO_SCHEDULE_NO_SPLIT;
     if (option == TIMEOUT) self->timeout = timeout_option(optarg);
     if (option == BY) self->by_exit = by_option(optarg);
     if (option == JSON) self->as_json = true;
@@ -147,10 +152,11 @@ const subcommand explore_subcommand = {
         "  --by output|exit  What tells outcomes apart: stdout and the exit status, or that\n"
         "                    status alone. Use exit for test runners, which print timings.\n"
         "  --max-delay 10ms  How late one event may be.\n"
+        "  --no-split        Let each read get all the bytes that have come.\n"
         "  --seed S          Another number gives other random orders. The default is 0.\n"
         "  --jobs N          Runs at a time. The default is one for each CPU.\n"
         "  --shard K/N       Do part K of N of the search, with --runs runs.\n"
-        "  --timeout TIME    When a run counts as hung. By default that goes by the first run.\n"
+        "  --timeout TIME    When a run counts as hung. By default that goes by the usual run.\n"
         "  --json            Print only JSON, without shrinking or explaining.\n"
         "\n"
         "The exit status is 0 for one successful outcome, 1 for several outcomes or a failing "

@@ -1,7 +1,8 @@
-/* Puts the C library's date and sleeps on a world's clock. clock_gettime stays real, since other
- * threads' timeouts count on it. */
+/* Puts the C library's date and sleeps on a world's clock, and tells the world of signals.
+ * clock_gettime stays real, since other threads' timeouts count on it. */
 #include <errno.h>
 #include <rondo/schedule.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -11,6 +12,7 @@
 #define EXPORTED __attribute__((visibility("default")))
 
 /* The layer has them, unless a program has taken it out of LD_PRELOAD. */
+#pragma weak rondo_schedule_expect
 #pragma weak rondo_virtual_date
 #pragma weak rondo_virtual_sleep
 
@@ -53,6 +55,11 @@ EXPORTED int usleep(useconds_t length) {
 EXPORTED unsigned sleep(unsigned seconds) {
   struct timespec left = {0};
   return nanosleep(&(struct timespec){seconds, 0}, &left) ? (unsigned)left.tv_sec : 0;
+}
+
+EXPORTED int kill(pid_t pid, int signal) {
+  if (signal && rondo_schedule_expect) rondo_schedule_expect();
+  return (int)syscall(SYS_kill, pid, signal);
 }
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

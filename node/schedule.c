@@ -37,10 +37,14 @@ static napi_value schedule_catch_up(napi_env env, napi_callback_info info) {
   return NULL;
 }
 
+static napi_value schedule_yield(napi_env env, napi_callback_info info) {
+  (void)env, (void)info;
+  rondo_virtual_sleep(0, false);
+  return NULL;
+}
+
 const addon_function schedule_functions[] = {
-    {"scheduleFlags", schedule_flags},
-    {"schedulePlace", schedule_place},
-    {"scheduleClock", schedule_clock},
-    {"scheduleCatchUp", schedule_catch_up},
-    {0},
+    {"scheduleFlags", schedule_flags}, {"schedulePlace", schedule_place},
+    {"scheduleClock", schedule_clock}, {"scheduleCatchUp", schedule_catch_up},
+    {"scheduleYield", schedule_yield}, {0},
 };

@@ -5,17 +5,20 @@
  * @typedef {object} Addon
  * @property {() => number} scheduleFlags
  * @property {(kind: number, place: string) => void} schedulePlace
+ * @property {() => void} scheduleYield
  * @property {() => number} scheduleClock
  * @property {(until: number) => void} scheduleCatchUp
  */
 
 /**
- * A wait that ran out has taken its time, on the virtual clock too.
+ * Jobs that were put off run while a thread waits. A wait that ran out has taken its time, on the
+ * virtual clock too.
  * @param {Addon} addon
  */
 function followAtomicsWait(addon) {
   Atomics.wait = new Proxy(Atomics.wait, {
     apply(wait, self, given) {
+      if (!(given[3] <= 0)) addon.scheduleYield();
       const began = addon.scheduleClock();
       const result = Reflect.apply(wait, self, given);
       if (result === 'timed-out' && given[3] > 0) addon.scheduleCatchUp(began + Math.ceil(given[3]));

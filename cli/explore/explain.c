@@ -20,6 +20,15 @@ static bool matches(const shrinking *shrinking, const trial *run) {
   return shrinking->by_code ? run->code == wanted->code : ended_alike(shrinking->self, wanted, run);
 }
 
+static void keep_as_shrunk(outcome *outcome, trial *run) {
+  outcome_set_token(outcome, run->world);
+  rondo_world_destroy(run->world);
+  run->world = NULL;
+  trial_free(&outcome->shrunk);
+  outcome->shrunk = *run;
+  *run = (trial){0};
+}
+
 /* The last trial that matches is that of the shrunk schedule. */
 static int gives_outcome(void *context, const rondo_schedule *schedule) {
   shrinking *shrinking = context;
@@ -28,7 +37,7 @@ static int gives_outcome(void *context, const rondo_schedule *schedule) {
   trial run = {0};
   shrinking->status = trial_run(&run, &self->command, schedule, 0, self->limits);
   int result = run.done ? matches(shrinking, &run) : -EINTR;
-  if (result > 0) outcome_set_token(shrinking->outcome, run.world);
+  if (result > 0) keep_as_shrunk(shrinking->outcome, &run);
   trial_free(&run);
   return result;
 }
@@ -52,7 +61,7 @@ static int put_into_words(shrinking *shrinking, const rondo_schedule *schedule) 
 static int explain(exploration *self, outcome *outcome) {
   static rondo_schedule schedule;
   shrinking shrinking = {.self = self, .outcome = outcome};
-  bool fails_anew = outcome->first.code != self->outcomes->first.code;
+  bool fails_anew = outcome->first.code != self->usual_code;
   rondo_world_get_schedule(outcome->first.world, &schedule);
   int steady = gives_outcome(&shrinking, &schedule);
   if (!steady && fails_anew && !self->by_exit) {
@@ -77,8 +86,9 @@ static bool is_first_with_code(const exploration *self, const outcome *candidate
 int exploration_explain(exploration *self) {
   unsigned explained = 0;
   for (int pass = 0; pass < (outputs_are_noisy(self) ? 1 : 2); pass++)
-    for (size_t i = 1; i < self->outcome_count && !trials_interrupted(); i++) {
+    for (size_t i = 0; i < self->outcome_count && !trials_interrupted(); i++) {
       outcome *each = &self->outcomes[i];
+      if (!i && (each->first.is_usual || !each->first.code)) continue;
       if (is_first_with_code(self, each) == pass || !each->first.world) continue;
       int status = explained++ < MAX_EXPLAINED ? explain(self, each) : 0;
       if (status) return status;

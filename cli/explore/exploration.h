@@ -6,7 +6,8 @@
 
 /* Runs that ended alike. */
 typedef struct outcome {
-  trial first; /* its world is kept only while it may still be shrunk */
+  trial first;  /* its world is kept only while it may still be shrunk */
+  trial shrunk; /* the run that the token gives, if that is not the first */
   char *token;
   unsigned count;
   unsigned marks;    /* the first run's rondo_world_marks */
@@ -18,14 +19,15 @@ typedef struct exploration {
   launch command;
   rondo_search_options search;
   unsigned jobs;
-  rondo_time timeout; /* 0 to go by the first run */
+  rondo_time timeout; /* 0 to go by the usual run */
   bool by_exit, as_json;
 
   limits limits;
   unsigned runs, hangs, marks;
   bool complete;
   bool runs_collide; /* so that it went on with one job */
-  outcome *outcomes; /* the first is the usual one */
+  int usual_code;
+  outcome *outcomes;
   size_t outcome_count, outcome_capacity;
 } exploration;
 
@@ -39,6 +41,9 @@ outcome *outcome_find(const exploration *self, const trial *trial);
 
 /* Counts the trial, and takes it over or frees it. */
 void outcome_add(exploration *self, trial *trial);
+
+/* Puts the usual one first, and the others in the order of the runs that first gave them. */
+void outcomes_sort(exploration *self);
 void outcome_set_token(outcome *outcome, const rondo_world *world);
 
 /* Whether the outputs differ so often that something other than the order must be the cause. */

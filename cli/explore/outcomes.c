@@ -33,15 +33,35 @@ static bool is_new_code(const exploration *self, int code) {
   return true;
 }
 
+/* Which run stands for an outcome must not depend on which ended first. */
+static int compare_runs(const trial *one, const trial *other) {
+  return one->is_usual != other->is_usual ? other->is_usual - one->is_usual
+                                          : one->number - other->number;
+}
+
+static void take_over(outcome *outcome, trial *trial, unsigned marks, bool keeps_world) {
+  trial_free(&outcome->first);
+  outcome->first = *trial;
+  outcome->marks = marks;
+  *trial = (struct trial){0};
+  outcome_set_token(outcome, outcome->first.world);
+  if (keeps_world) return;
+  rondo_world_destroy(outcome->first.world);
+  outcome->first.world = NULL;
+}
+
 void outcome_add(exploration *self, trial *trial) {
   rondo_world_report run = {.size = sizeof run};
   rondo_world_get_report(trial->world, &run);
   self->runs++;
   self->hangs += trial->hung;
   self->marks |= run.marks;
+  if (trial->is_usual) self->usual_code = trial->code;
   outcome *found = outcome_find(self, trial);
   if (found) {
     found->count++;
+    if (compare_runs(trial, &found->first) < 0)
+      take_over(found, trial, run.marks, found->first.world);
     trial_free(trial);
     return;
   }
@@ -49,12 +69,16 @@ void outcome_add(exploration *self, trial *trial) {
   self->outcomes =
       grown(self->outcomes, &self->outcome_capacity, self->outcome_count + 1, sizeof *found);
   found = &self->outcomes[self->outcome_count++];
-  *found = (outcome){.first = *trial, .count = 1, .marks = run.marks};
-  *trial = (struct trial){0};
-  outcome_set_token(found, found->first.world);
-  if (keeps_world) return;
-  rondo_world_destroy(found->first.world);
-  found->first.world = NULL;
+  *found = (outcome){.count = 1};
+  take_over(found, trial, run.marks, keeps_world);
+}
+
+static int compare_outcomes(const void *one, const void *other) {
+  return compare_runs(&((const outcome *)one)->first, &((const outcome *)other)->first);
+}
+
+void outcomes_sort(exploration *self) {
+  if (self->outcomes) qsort(self->outcomes, self->outcome_count, sizeof(outcome), compare_outcomes);
 }
 
 bool outputs_are_noisy(const exploration *self) {
@@ -65,6 +89,7 @@ bool outputs_are_noisy(const exploration *self) {
 void outcomes_free(exploration *self) {
   for (outcome *each = self->outcomes; each < self->outcomes + self->outcome_count; each++) {
     trial_free(&each->first);
+    trial_free(&each->shrunk);
     free(each->token);
     free(each->explanation);
   }

@@ -58,15 +58,16 @@ static void print_ending(const trial *first) {
 }
 
 static void print_outputs(const exploration *self, const outcome *shown) {
-  const trial *usual = &self->outcomes->first, *own = &shown->first;
-  bool is_usual = own == usual;
-  if (is_usual && (!self->by_exit || own->code)) print_excerpt("Output", &own->out, NULL);
-  if (!is_usual) print_excerpt("Output, against the usual", &own->out, &usual->out);
+  const trial *usual = &self->outcomes->first,
+              *own = shown->shrunk.done ? &shown->shrunk : &shown->first;
+  bool is_first = shown == self->outcomes;
+  if (is_first && (!self->by_exit || own->code)) print_excerpt("Output", &own->out, NULL);
+  if (!is_first) print_excerpt("Output, against the usual", &own->out, &usual->out);
   if (own->code) print_excerpt("Errors", &own->err, NULL);
 }
 
 static void print_outcome(const exploration *self, const outcome *shown) {
-  bool is_usual = shown == self->outcomes;
+  bool is_usual = shown->first.is_usual;
   printf("\nOutcome %td%s: ", shown - self->outcomes + 1, is_usual ? ", the usual one" : "");
   print_ending(&shown->first);
   printf(", in %u run%s", shown->count, plural(shown->count));
@@ -97,6 +98,12 @@ static void print_outcomes(const exploration *self) {
   if (hidden) printf("\n%zu more outcome%s; --json lists them all.\n", hidden, plural(hidden));
 }
 
+static bool has_cut_output(const exploration *self) {
+  for (size_t i = 0; i < self->outcome_count; i++)
+    if (self->outcomes[i].first.out.total > self->outcomes[i].first.out.size) return true;
+  return false;
+}
+
 static void print_advice(const exploration *self, FILE *to) {
   if (outputs_are_noisy(self))
     fputs(
@@ -108,10 +115,23 @@ static void print_advice(const exploration *self, FILE *to) {
         "rondo: Runs disturbed each other, perhaps over a port or a file, so the rest ran one at "
         "a time, as with --jobs 1.\n",
         to);
+  if (self->marks & RONDO_WORLD_CROWDED)
+    fputs("rondo: More than 256 loops ran at once. The order of the further ones was not chosen.\n",
+          to);
+  if (self->marks & RONDO_WORLD_OVERFLOW)
+    fputs(
+        "rondo: A run made more than 262,144 choices. The later ones are replayed, but not "
+        "checked, shrunk or explained.\n",
+        to);
+  if (has_cut_output(self))
+    fputs(
+        "rondo: A run printed more than 16 MiB. All of it was compared, but only that much is "
+        "shown.\n",
+        to);
   if (self->hangs && !self->timeout)
     fputs(
         "rondo: A run counts as hung once it makes no progress, or takes far longer than the "
-        "first. After a few the search stops. --timeout sets the limit.\n",
+        "usual one. After a few the search stops. --timeout sets the limit.\n",
         to);
 }
 

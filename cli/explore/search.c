@@ -10,9 +10,14 @@
 
 enum { SLOWER_THAN_USUAL = 10, MAX_HANGS = 4, CONFIRMED_OUTPUTS = 4 };
 
-#define FIRST_SILENCE (10 * RONDO_SECOND)
-#define FIRST_TOTAL (600 * RONDO_SECOND)
 #define LEAST_TOTAL (3 * RONDO_SECOND)
+
+/* Until the usual run has ended. One that comes before it and passes a limit gets a second try. */
+static const limits first_limits = {600 * RONDO_SECOND, 30 * RONDO_SECOND, 10 * RONDO_SECOND, 0};
+static const limits early_limits = {600 * RONDO_SECOND, 10 * RONDO_SECOND, 3 * RONDO_SECOND,
+                                    200000};
+
+static limits limit_to(rondo_time total) { return (limits){total, total, total, 0}; }
 
 typedef struct runner {
   exploration *self;
@@ -20,7 +25,8 @@ typedef struct runner {
   trial *trials;
   rondo_schedule *schedules; /* of each trial */
   unsigned jobs;
-  bool is_over;
+  bool is_over, has_limits, usual_hangs;
+  unsigned slow_hangs;
 } runner;
 
 static unsigned count_under_way(const runner *runner) {
@@ -38,35 +44,58 @@ static int start_more(runner *runner) {
     runner->is_over = number == -ENOENT;
     if (number == -ENOENT || number == -EAGAIN) return 0;
     if (number < 0) return complain(EXIT_USAGE, "cannot go on: %s", strerror(-number));
-    int status =
-        trial_start(&runner->trials[i], &self->command, &runner->schedules[i], 0, self->limits);
+    bool is_early = runner->schedules[i].strategy && !runner->has_limits && !self->timeout;
+    limits limits = is_early ? early_limits : self->limits;
+    int status = trial_start(&runner->trials[i], &self->command, &runner->schedules[i], 0, limits);
     if (status) return status;
     runner->trials[i].number = number;
   }
   return 0;
 }
 
-static int check_first(exploration *self, const trial *first) {
+static int check_loops(const exploration *self, const trial *first) {
   rondo_world_report run = {.size = sizeof run};
   rondo_world_get_report(first->world, &run);
-  if (!run.loops) {
-    progress_clear();
-    fwrite(first->err.bytes ? first->err.bytes : "", 1, first->err.size, stderr);
-    return complain(EXIT_USAGE, "%s started no event loop, so it has no order to explore; it %s %d",
-                    self->command.argv[0],
-                    first->hung ? "hung, and was given the status" : "exited with", first->code);
-  }
-  rondo_time limit = LEAST_TOTAL + (first->hung ? 0 : SLOWER_THAN_USUAL * first->taken);
-  if (!self->timeout) self->limits = (limits){limit, limit};
-  return 0;
+  if (run.loops) return 0;
+  progress_clear();
+  fwrite(first->err.bytes ? first->err.bytes : "", 1, first->err.size, stderr);
+  return complain(EXIT_USAGE, "%s started no event loop, so it has no order to explore; it %s %d",
+                  self->command.argv[0],
+                  first->hung ? "hung, and was given the status" : "exited with", first->code);
+}
+
+/* A run that never ends is known by the usual one. */
+static void set_limits(runner *runner, const trial *usual) {
+  exploration *self = runner->self;
+  rondo_time limit = LEAST_TOTAL + (usual->hung ? 0 : SLOWER_THAN_USUAL * usual->taken);
+  if (!self->timeout) self->limits = limit_to(limit);
+  runner->usual_hangs = usual->hung;
+  runner->has_limits = true;
+}
+
+static int measure_usual(runner *runner) {
+  static rondo_schedule schedule;
+  rondo_schedule_init(&schedule);
+  trial usual = {0};
+  int status = trial_run(&usual, &runner->self->command, &schedule, 0, first_limits);
+  set_limits(runner, &usual);
+  trial_free(&usual);
+  return status;
+}
+
+/* The machine may have been busy, or the limit a guess. */
+static bool doubts_hang(const exploration *self, const trial *trial) {
+  return trial->hung && !trial->stuck && !trial->is_usual && !self->timeout &&
+         !outcome_find(self, trial);
 }
 
 /* Two runs at once may want the same port or file. What they then do is no order of the program's.
  */
 static bool needs_confirming(const exploration *self, const trial *trial) {
+  if (doubts_hang(self, trial)) return true;
   if (!trial->overlapped || outcome_find(self, trial)) return false;
   if (self->runs_collide) return true;
-  if (trial->code == self->outcomes->first.code) return self->outcome_count <= CONFIRMED_OUTPUTS;
+  if (trial->code == self->usual_code) return self->outcome_count <= CONFIRMED_OUTPUTS;
   unsigned alike = 0;
   for (size_t i = 0; i < self->outcome_count; i++)
     alike += self->outcomes[i].first.code == trial->code;
@@ -78,9 +107,14 @@ static int confirm(runner *runner, unsigned index) {
   while (count_under_way(runner) && !trials_interrupted())
     trials_advance(runner->trials, self->jobs);
   trial *doubted = &runner->trials[index], alone = {0};
-  int status = trial_run(&alone, &self->command, &runner->schedules[index], 0, self->limits);
+  int status = runner->has_limits ? 0 : measure_usual(runner);
+  if (status || (runner->usual_hangs && doubted->hung)) return status;
+  limits limits = doubts_hang(self, doubted) ? limit_to(2 * self->limits.total) : self->limits;
+  status = trial_run(&alone, &self->command, &runner->schedules[index], 0, limits);
+  /* So the limit was too short. */
+  if (alone.done && doubted->hung && !alone.hung && !self->timeout) self->limits = limits;
   /* An output that is new each time has the time in it, or the like. */
-  if (alone.done && !ended_alike(self, doubted, &alone) &&
+  if (alone.done && doubted->overlapped && !ended_alike(self, doubted, &alone) &&
       (alone.code != doubted->code || outcome_find(self, &alone))) {
     self->runs_collide = true;
     runner->jobs = 1;
@@ -94,13 +128,15 @@ static int confirm(runner *runner, unsigned index) {
 static int conclude(runner *runner, unsigned index) {
   exploration *self = runner->self;
   trial *ended = &runner->trials[index];
-  int status = self->runs ? 0 : check_first(self, ended);
+  int status = self->runs ? 0 : check_loops(self, ended);
+  if (ended->is_usual && !runner->has_limits) set_limits(runner, ended);
   if (!status && needs_confirming(self, ended)) status = confirm(runner, index);
   if (status || !ended->done) return status;
   rondo_search_report(runner->search, ended->number, ended->world);
-  outcome_add(self, ended);
   /* Each takes its whole time, and they all count as one outcome. */
-  if (self->hangs >= MAX_HANGS && !self->timeout) runner->is_over = true;
+  runner->slow_hangs += ended->hung && (!ended->stuck || runner->usual_hangs);
+  if (runner->slow_hangs >= MAX_HANGS && !self->timeout) runner->is_over = true;
+  outcome_add(self, ended);
   return 0;
 }
 
@@ -132,14 +168,14 @@ static int run_all(runner *runner) {
 }
 
 int exploration_search(exploration *self) {
-  self->limits =
-      self->timeout ? (limits){self->timeout, self->timeout} : (limits){FIRST_TOTAL, FIRST_SILENCE};
+  self->limits = self->timeout ? limit_to(self->timeout) : first_limits;
   runner runner = {.self = self, .jobs = self->jobs};
   int error = rondo_search_create(&runner.search, &self->search);
   if (error) return complain(EXIT_USAGE, "cannot begin: %s", strerror(-error));
   runner.trials = grown(NULL, &(size_t){0}, self->jobs, sizeof(trial));
   runner.schedules = grown(NULL, &(size_t){0}, self->jobs, sizeof(rondo_schedule));
   int status = run_all(&runner);
+  outcomes_sort(self);
   self->complete = !self->hangs && rondo_search_complete(runner.search);
   for (unsigned i = 0; i < self->jobs; i++) trial_free(&runner.trials[i]);
   free(runner.trials);

@@ -77,6 +77,7 @@ static void close_if_open(int *fd) {
 int trial_start(trial *trial, const launch *command, const rondo_schedule *schedule, unsigned flags,
                 limits limits) {
   *trial = (struct trial){.out.fd = -1, .err.fd = -1, .pid_fd = -1, .limits = limits};
+  trial->is_usual = schedule->strategy == RONDO_STRATEGY_USUAL && !schedule->decision_count;
   int status = schedule_create_world(&trial->world, schedule, flags);
   if (status) return status;
   trial->began = trial->progressed = real_now();
@@ -98,8 +99,10 @@ static void read_output(output *output) {
   if (size == 0 || (size < 0 && errno != EINTR)) close_if_open(&output->fd);
   if (size <= 0) return;
   output->total += (uint64_t)size;
-  for (ssize_t i = 0; i < size; i++)
+  for (ssize_t i = 0; i < size; i++) {
     output->sum = (output->sum ^ (unsigned char)bytes[i]) * 0x100000001b3 + 1;
+    output->lines += bytes[i] == '\n';
+  }
   size_t kept = MAX_OUTPUT - output->size < (size_t)size ? MAX_OUTPUT - output->size : (size_t)size;
   output->bytes = grown(output->bytes, &output->capacity, output->size + kept + 1, 1);
   memcpy(output->bytes + output->size, bytes, kept);
@@ -127,12 +130,19 @@ static bool has_hung(trial *trial, rondo_time now) {
   rondo_world_report run = {.size = sizeof run};
   rondo_world_get_report(trial->world, &run);
   uint64_t progress = run.steps + trial->out.total + trial->err.total;
-  if (progress != trial->progress) trial->progressed = now;
+  if (progress != trial->progress) {
+    trial->progressed = now;
+    trial->elapsed_at_progress = run.elapsed;
+  }
+  rondo_time silence = now - trial->progressed;
+  bool spins = (run.elapsed - trial->elapsed_at_progress) / 2 > silence;
   if (progress != trial->progress || !run.stuck) trial->stuck_since = now;
   trial->progress = progress;
-  return now - trial->began > trial->limits.total ||
-         now - trial->progressed > trial->limits.silence ||
-         (run.stuck && trial->stuck_since && now - trial->stuck_since > 2 * GRACE);
+  trial->stuck = run.stuck && trial->stuck_since && now - trial->stuck_since > 2 * GRACE;
+  uint64_t steps = run.steps + trial->out.lines + trial->err.lines;
+  return trial->stuck || now - trial->began > trial->limits.total ||
+         silence > (spins ? trial->limits.spin : trial->limits.silence) ||
+         (trial->limits.steps && steps > trial->limits.steps);
 }
 
 static void review(trial *trial) {

@@ -14,29 +14,34 @@ typedef struct output {
   int fd; /* -1 once it has ended */
   char *bytes;
   size_t size, capacity;
-  uint64_t total, sum;
+  uint64_t total, lines, sum;
 } output;
 
 /* When to take a run for hung. */
 typedef struct limits {
   rondo_time total;
   rondo_time silence; /* without output, or any event but timers */
+  rondo_time spin;    /* the same, while the virtual clock runs far ahead of the real one */
+  uint64_t steps;     /* events and lines of output, or 0 for any number */
 } limits;
 
 typedef struct trial {
   int number;      /* the search's */
+  bool is_usual;   /* its schedule departs from nothing */
   bool overlapped; /* another ran at the same time */
   rondo_world *world;
   output out, err;
   int code;   /* as a shell gives it */
   int signal; /* that ended it, or 0 */
   bool hung, done;
+  bool stuck; /* it is known to have hung: all its loops waited for nothing */
   rondo_time taken;
 
   pid_t pid;
   int pid_fd; /* -1 once it has exited */
   limits limits;
   rondo_time began, progressed, stuck_since, exited;
+  rondo_time elapsed_at_progress; /* on the virtual clock */
   uint64_t progress;
 } trial;
 

@@ -58,11 +58,42 @@ static const char *noun_of(const rondo_choice *choice) {
   }
 }
 
-void print_subject(FILE *to, const rondo_world *world, const rondo_choice *choice) {
-  fprintf(to, "the %s", noun_of(choice));
+static bool read_alike(const rondo_choice *one, const rondo_choice *other) {
+  return one->place == other->place && strcmp(noun_of(one), noun_of(other)) == 0;
+}
+
+/* Its place among the operations that read alike, in the order of their beginning. */
+static unsigned ordinal_of(const rondo_world *world, const rondo_choice *choice) {
+  rondo_world_report run = {.size = sizeof run};
+  rondo_world_get_report(world, &run);
+  unsigned ordinal = 1;
+  for (uint32_t counted = 0;; ordinal++) {
+    uint32_t next = choice->age;
+    for (const rondo_choice *each = run.choices; each < run.choices + run.choice_count; each++)
+      if (each->age > counted && each->age < next && each->actor == choice->actor &&
+          read_alike(each, choice))
+        next = each->age;
+    if (next == choice->age) return ordinal;
+    counted = next;
+  }
+}
+
+static void print_noun(FILE *to, const rondo_world *world, const rondo_choice *choice,
+                       bool numbered) {
+  static const char *const endings[] = {"th", "st", "nd", "rd"};
+  unsigned number = numbered ? ordinal_of(world, choice) : 0;
+  fputs("the ", to);
+  if (number)
+    fprintf(to, "%u%s ", number,
+            endings[number % 10 < 4 && number % 100 / 10 != 1 ? number % 10 : 0]);
+  fputs(noun_of(choice), to);
   char *place = place_resolve(rondo_world_text(world, choice->place));
   if (place) fprintf(to, " at %s", place);
   free(place);
+}
+
+void print_subject(FILE *to, const rondo_world *world, const rondo_choice *choice) {
+  print_noun(to, world, choice, false);
 }
 
 void print_uncontrolled(FILE *to, unsigned marks) {
@@ -112,14 +143,16 @@ static void tell_wait(FILE *to, const story *story, const rondo_choice *waiting)
   for (; each < story->end && each->key != waiting->key; each++)
     if (is_event(each) && (!rival || interest_of(each, waiting) > interest_of(rival, waiting)))
       rival = each;
-  print_subject(to, story->world, waiting);
+  bool numbered =
+      rival && rival->age && rival->actor == waiting->actor && read_alike(rival, waiting);
+  print_noun(to, story->world, waiting, numbered);
   bool is_result = waiting->type == RONDO_CHOICE_RESULT;
   const char *verb = waiting->type == RONDO_CHOICE_START ? " began"
                      : is_result                         ? " finished"
                                                          : " came";
   if (rival) {
-    fputs(verb, to);
-    print_after(to, story, " after ", rival);
+    fprintf(to, "%s after ", verb);
+    print_noun(to, story->world, rival, numbered);
   } else if (each == story->end) {
     fputs(" was still to come when the program ended", to);
   } else if (each->amount >= 1000) {
@@ -170,7 +203,7 @@ static void tell(FILE *to, const story *story, const rondo_choice *choice) {
 
 static bool departs(const rondo_choice *choice) {
   if (choice->type < RONDO_CHOICE_ENTRY) return choice->flags & RONDO_CHOICE_WAITS;
-  return choice->value && choice->type < RONDO_CHOICE_DURATION;
+  return choice->value && choice->type < RONDO_CHOICE_NOTE;
 }
 
 void print_explanation(FILE *to, const rondo_world *world, const char *indent) {

@@ -9,7 +9,7 @@
 typedef enum rondo_strategy {
   RONDO_STRATEGY_USUAL,    /* first come, first served, with no delay */
   RONDO_STRATEGY_CONTRARY, /* last come, first served; all of it late, and in pieces */
-  RONDO_STRATEGY_HASTY,    /* results as early as can be, the last first, and slow timers */
+  RONDO_STRATEGY_HASTY,    /* results as early as can be, the last first */
   RONDO_STRATEGY_SLOW,     /* first come, first served, but all of it late */
   RONDO_STRATEGY_RANDOM,   /* priorities that are drawn from the seed */
 } rondo_strategy;
@@ -26,6 +26,10 @@ enum { RONDO_MAX_DECISIONS = 4096, RONDO_TRAIL_SIZE = 20 };
 #define RONDO_DEFAULT_MAX_DELAY (10 * RONDO_MILLISECOND)
 #define RONDO_LONGEST_MAX_DELAY (3600 * RONDO_SECOND)
 
+enum rondo_order_flags {
+  RONDO_SCHEDULE_NO_SPLIT = 1 << 0, /* a read gets all the bytes that are there */
+};
+
 /* One order of a program. The layout is fixed; a later format will use `reserved`. */
 typedef struct rondo_schedule {
   rondo_strategy strategy;
@@ -35,7 +39,8 @@ typedef struct rondo_schedule {
    * the first 1, 2, 4... of them, the last being of all. */
   uint32_t length;
   uint8_t trail[RONDO_TRAIL_SIZE];
-  uint32_t reserved[7];
+  uint32_t flags; /* rondo_order_flags */
+  uint32_t reserved[6];
   uint32_t decision_count;
   rondo_decision decisions[RONDO_MAX_DECISIONS]; /* by rising key */
 } rondo_schedule;
@@ -97,9 +102,8 @@ typedef enum rondo_choice_type {
   RONDO_CHOICE_TICK,  /* a millisecond ends between two reads of the clock in one callback */
   RONDO_CHOICE_PAUSE, /* other processes run after a write to a pipe */
   RONDO_CHOICE_SPLIT, /* a read: 1 for several pieces, else one more than the bytes that it gets */
-  /* Not choices, but what else happened. */
-  RONDO_CHOICE_DURATION, /* a long job took `value` milliseconds */
-  RONDO_CHOICE_NOTE,     /* a timer or an immediate ran. Only with RONDO_WORLD_NOTES */
+  /* Not a choice: a timer or an immediate ran. Only with RONDO_WORLD_NOTES. */
+  RONDO_CHOICE_NOTE,
 } rondo_choice_type;
 
 enum rondo_choice_flags {
@@ -132,6 +136,7 @@ enum rondo_world_marks {
   RONDO_WORLD_PARALLEL = 1 << 3,  /* a thread blocked or spun, so that others ran beside it */
   RONDO_WORLD_WROTE = 1 << 4,     /* files were changed */
   RONDO_WORLD_OVERFLOW = 1 << 5,  /* the log is full */
+  RONDO_WORLD_CROWDED = 1 << 6,   /* a loop ran by itself, since 256 others were in the world */
 };
 
 typedef struct rondo_world_report {
@@ -159,7 +164,8 @@ RONDO_API void rondo_world_get_schedule(const rondo_world *world, rondo_schedule
  * choices between which it first does. They are `choice_count` if the run ended early. */
 RONDO_API bool rondo_world_diverged(const rondo_world *world, size_t *first, size_t *last);
 
-/* A search proposes schedules, and learns from their runs. Several may be under way at once. */
+/* A search proposes schedules, and learns from their runs. Several may be under way at once. One of
+ * the first two is the usual order. */
 typedef struct rondo_search rondo_search;
 
 typedef struct rondo_search_options {
@@ -168,6 +174,7 @@ typedef struct rondo_search_options {
   uint32_t seed;
   rondo_time max_delay;   /* the default is RONDO_DEFAULT_MAX_DELAY */
   uint32_t shard, shards; /* this search is part `shard`, from 0, of `shards` */
+  uint64_t flags;         /* rondo_order_flags, for all its schedules */
 } rondo_search_options;
 
 RONDO_API int rondo_search_create(rondo_search **search, const rondo_search_options *options);
@@ -218,6 +225,10 @@ RONDO_API unsigned rondo_schedule_flags(rondo_loop *loop);
 /* Says that the next operations begin at `place`; or, with RONDO_KIND_TIMER or _IMMEDIATE, that one
  * from there now runs. */
 RONDO_API void rondo_schedule_place(rondo_loop *loop, rondo_kind kind, const char *place);
+
+/* Says that this thread is about to make another act, as with a signal, so that the next poll waits
+ * for what comes of it. */
+RONDO_API void rondo_schedule_expect(void);
 
 /* Nanoseconds since 1970 on the world's clock, or 0. */
 RONDO_API rondo_time rondo_virtual_date(void);

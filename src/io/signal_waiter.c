@@ -22,6 +22,14 @@ static bool is_behind(const signal_waiter *waiter) {
   return waiter->heard != signal_count(waiter->signal);
 }
 
+bool signal_waiters_are_behind(rondo_loop *loop) {
+  const signals *state = signals_of(loop);
+  if (!state) return false;
+  LIST_EACH (node, &state->waiters)
+    if (is_behind(CONTAINER_OF(node, signal_waiter, link))) return true;
+  return false;
+}
+
 /* A waiter that started after the signal came is not behind, and so hears nothing. */
 static void announce(rondo_loop *loop, signals *state, int signal) {
   list due;

@@ -21,4 +21,7 @@ typedef struct signal_waiter {
 int signal_waiter_start(rondo_loop *loop, signal_waiter *waiter, int signal, bool once);
 void signal_waiter_stop(rondo_loop *loop, signal_waiter *waiter);
 
+/* Whether a signal has come that the next poll will announce. */
+bool signal_waiters_are_behind(rondo_loop *loop);
+
 #endif

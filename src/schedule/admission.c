@@ -1,5 +1,7 @@
 #include "schedule/admission.h"
 
+#include <stdlib.h>
+
 #include "schedule/census.h"
 #include "schedule/hash.h"
 #include "schedule/strategy.h"
@@ -8,7 +10,7 @@
 #define ENGINE_PROCESS_START (20 * RONDO_MILLISECOND)
 #define ENGINE_THREAD_START (10 * RONDO_MILLISECOND)
 
-enum { MAX_ANCESTORS = 32, LATE_STEPS = 8, THREAD_SALT = 0x7468 };
+enum { MAX_ANCESTORS = 32, LATE_STEPS = 8, THREAD_SALT = 0x7468, HALF_OF_IDS = 16384 };
 
 void admission_note_child(actor *parent, int pid, uint32_t place) {
   this_world->spawns[this_world->spawn_count++ % MAX_SPAWNS] =
@@ -51,7 +53,7 @@ static rondo_time choose_lateness(const actor *newcomer, uint32_t ordinal, uint3
                          .place = place,
                          .amount = (uint32_t)(delay / 1000),
                          .actor = newcomer->key};
-  return strategy_flip(choice) ? delay : 0;
+  return strategy_flip(choice, false) ? delay : 0;
 }
 
 static void admit(actor *newcomer) {
@@ -74,12 +76,18 @@ static void admit(actor *newcomer) {
   newcomer->state = ACTOR_WAITING;
 }
 
+/* Ids wrap around, at 32,768 at the least. */
+static bool was_made_before(const actor *one, const actor *other) {
+  int distance = other->tid - one->tid;
+  return abs(distance) < HALF_OF_IDS ? distance > 0 : distance < 0;
+}
+
 /* In the order in which the kernel made them, not that in which they got here. */
 void admit_newcomers(void) {
   for (;;) {
     actor *first = NULL;
     EACH_ACTOR (each)
-      if (each->state == ACTOR_JOINING && (!first || each->tid < first->tid)) first = each;
+      if (each->state == ACTOR_JOINING && (!first || was_made_before(each, first))) first = each;
     if (!first) return;
     admit(first);
   }

@@ -167,7 +167,10 @@ static void create_farewell(void) { pthread_key_create(&farewell, leave_at_threa
 actor *actor_join(bool engine) {
   if (actor_borrow()) return this_actor;
   actor *self = claim_slot();
-  if (!self) return NULL;
+  if (!self) {
+    world_mark(RONDO_WORLD_CROWDED);
+    return NULL;
+  }
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, create_farewell);
   pthread_setspecific(farewell, self);

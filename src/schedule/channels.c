@@ -25,7 +25,8 @@ typedef struct channel {
   uint64_t ready_in; /* the last poll that found it */
   unsigned events, deliveries;
   medium medium;
-  bool enrolled, inside;
+  ports ports;
+  bool enrolled, inside, accepted;
   uint32_t pieces[MAX_CUTS], piece_count, next_piece;
   size_t read_size;
 } channel;
@@ -68,20 +69,53 @@ void schedule_watch(rondo_loop *loop, watcher *watcher) {
   list_append(&self->all_channels, &made->link);
 }
 
-static void enrol(channel *channel) {
-  if (!channel->enrolled) channel->medium = peer_enrol(channel->watcher->fd);
-  channel->enrolled = true;
+/* A server's end of a connection takes its turns with the client's, if this loop has that too. */
+static void pair_with_client(scheduler *self, channel *served) {
+  LIST_EACH (node, &self->all_channels) {
+    channel *client = CONTAINER_OF(node, channel, link);
+    if (client == served) return;
+    if (client->ports.own != served->ports.other || client->ports.other != served->ports.own)
+      continue;
+    client->accepted = served->accepted = true;
+    source *own = &served->offer.source;
+    own->priority = strategy_follow(own->priority, client->offer.source.priority);
+  }
+}
+
+/* And a listener, with the most urgent client that waits for it. */
+static void pair_with_backlog(scheduler *self, channel *listener) {
+  priority most = 0;
+  LIST_EACH (node, &self->all_channels) {
+    const channel *client = CONTAINER_OF(node, channel, link);
+    if (!client->accepted && client->ports.other && client->ports.other == listener->ports.own &&
+        client->offer.source.priority > most)
+      most = client->offer.source.priority;
+  }
+  source *own = &listener->offer.source;
+  if (most) own->priority = strategy_follow(own->priority, most);
+}
+
+void channels_enrol(scheduler *self) {
+  LIST_EACH (node, &self->all_channels) {
+    channel *each = CONTAINER_OF(node, channel, link);
+    if (each->enrolled || !is_current(self, each)) continue;
+    each->enrolled = true;
+    each->medium = peer_enrol(each->watcher->fd, &each->ports);
+    if (each->ports.other && each->offer.source.priority) pair_with_client(self, each);
+  }
 }
 
 bool channel_offer(scheduler *self, watcher *watcher, unsigned events) {
   channel *ready = channel_of(self, watcher->fd);
   if (!ready) return false;
-  enrol(ready);
   ready->events = events;
   ready->ready_in = self->polls;
   offer *offer = &ready->offer;
   offer->action = (uint8_t)(events & watcher->wanted & (RONDO_READABLE | RONDO_WRITABLE));
-  if (ready->medium == MEDIUM_LISTENER) offer->kind = RONDO_KIND_ACCEPT;
+  if (ready->medium == MEDIUM_LISTENER) {
+    offer->kind = RONDO_KIND_ACCEPT;
+    pair_with_backlog(self, ready);
+  }
   if (list_linked(&offer->link)) return true;
   rondo_time limit = offer->limit;
   offer_add(self, offer, RONDO_CHOICE_READY, mix(offer->source.key, ~ready->deliveries));
@@ -129,6 +163,7 @@ static void plan_pieces(channel *ready, uint32_t value, uint32_t size) {
 
 static void choose_split(scheduler *self, channel *ready, uint32_t size) {
   if (ready->next_piece < ready->piece_count || !scheduler_chooses(self)) return;
+  if (this_world->schedule.flags & RONDO_SCHEDULE_NO_SPLIT) return;
   bool is_tcp = ready->medium == MEDIUM_TCP;
   if (size < 2 || (!is_tcp && (ready->medium != MEDIUM_LOCAL || size <= ATOMIC_PIPE_WRITE))) return;
   const offer *offer = &ready->offer;
@@ -150,6 +185,15 @@ static bool is_stream_kind(rondo_kind kind) {
   return kind == RONDO_KIND_TCP || kind == RONDO_KIND_PIPE;
 }
 
+/* It usually follows the last bytes at once, and so comes before the writer's exit. */
+static void offer_end(scheduler *self, channel *ended) {
+  offer *offer = &ended->offer;
+  offer_add(self, offer, RONDO_CHOICE_READY, mix(offer->source.key, ~ended->deliveries));
+  offer->ripe = true;
+  list_remove(&offer->link);
+  list_prepend(&self->offers, &offer->link);
+}
+
 void channel_deliver(scheduler *self, offer *offer) {
   channel *ready = (channel *)offer;
   watcher *watcher = ready->watcher;
@@ -167,6 +211,7 @@ void channel_deliver(scheduler *self, offer *offer) {
   scheduler_enter(self, &offer->source);
   watcher_run(self->loop, watcher, events);
   ready->read_size = SIZE_MAX;
+  if (events != ready->events && ready->next_piece == ready->piece_count) offer_end(self, ready);
 }
 
 size_t schedule_read_size(rondo_loop *loop, int fd, size_t room) {
@@ -185,9 +230,7 @@ void schedule_after_write(rondo_loop *loop, int fd) {
 }
 
 bool channels_reach_outside(scheduler *self) {
-  LIST_EACH (node, &self->all_channels)
-    if (is_current(self, CONTAINER_OF(node, channel, link)))
-      enrol(CONTAINER_OF(node, channel, link));
+  channels_enrol(self);
   LIST_EACH (node, &self->all_channels) {
     channel *each = CONTAINER_OF(node, channel, link);
     if (!is_current(self, each) || !each->watcher->wanted || list_linked(&each->offer.link))

@@ -20,8 +20,6 @@ bool schedule_take_child(rondo_loop *loop, pid_t pid, exit_fn deliver, void *chi
   if (!held) return false;
   *held = (held_child){.pid = pid, .deliver = deliver, .child = child};
   scheduler_begin(self, &held->offer, KEY_CHILD, RONDO_KIND_PROCESS);
-  /* Of a child's output and its exit, the exit is the one that is not expected first. */
-  held->offer.source.priority += held->offer.source.priority ? 8 : 0;
   list_append(&self->children, &held->link);
   self->has_spawned = true;
   if (!self->actor->launcher) world_mark(RONDO_WORLD_STRANGERS);

@@ -11,6 +11,7 @@ void rondo_schedule_init(rondo_schedule *schedule) {
 bool schedule_is_valid(const rondo_schedule *schedule) {
   if ((unsigned)schedule->strategy > RONDO_STRATEGY_RANDOM) return false;
   if (schedule->max_delay > RONDO_LONGEST_MAX_DELAY || schedule->max_delay % 1000) return false;
+  if (schedule->flags & ~(uint32_t)RONDO_SCHEDULE_NO_SPLIT) return false;
   if (schedule->decision_count > RONDO_MAX_DECISIONS) return false;
   for (uint32_t i = 1; i < schedule->decision_count; i++)
     if (schedule->decisions[i - 1].key >= schedule->decisions[i].key) return false;

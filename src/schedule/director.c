@@ -188,6 +188,8 @@ bool director_is_due(const actor *self) {
 
 rondo_time director_next_deadline(void) { return look_ahead().program_deadline; }
 
+bool director_holds_events(void) { return look_ahead().holding; }
+
 actor *director_find_deputy(const actor *self) {
   actor *found = NULL;
   EACH_ACTOR (each)

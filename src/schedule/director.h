@@ -13,6 +13,9 @@ bool director_is_due(const actor *self);
 /* When the next timer of a waiting actor is due, launchers aside. */
 rondo_time director_next_deadline(void);
 
+/* Whether a waiting actor holds events back. */
+bool director_holds_events(void);
+
 /* A waiting actor, if possible of another process, or NULL. */
 actor *director_find_deputy(const actor *self);
 

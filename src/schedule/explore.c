@@ -49,7 +49,7 @@ static int run_next(rondo_search *search, rondo_schedule *schedule, subject *sub
   if (!error) error = rondo_search_report(search, number, world);
   if (result && subject->failing) {
     rondo_world_get_schedule(world, subject->failing);
-    if (number) rondo_shrink(schedule, world, MAX_TRIALS, still_fails, subject);
+    rondo_shrink(schedule, world, MAX_TRIALS, still_fails, subject);
   }
   rondo_world_destroy(world);
   return error ? error : result != 0;

@@ -28,7 +28,7 @@ int history_keep_run(history *history, const rondo_world *world) {
   if (!history->choices) return -ENOMEM;
   for (size_t i = 0; i < count; i++) {
     const rondo_choice *choice = &run.choices[i * run.choice_count / count];
-    if (choice->type < RONDO_CHOICE_DURATION) history->choices[history->choice_count++] = *choice;
+    if (choice->type < RONDO_CHOICE_NOTE) history->choices[history->choice_count++] = *choice;
   }
   return 0;
 }

@@ -13,8 +13,8 @@
 #include "schedule/hash.h"
 #include "schedule/scheduler.h"
 
-enum { RESULT_SALT = 1, EARLY_SALT, DURATION_SALT };
-enum { CENSUS_AFTER_NS = 2000000, BLOCKED_CENSUSES = 3 };
+enum { RESULT_SALT = 1, EARLY_SALT };
+enum { CENSUS_AFTER_NS = 2000000, BLOCKED_CENSUSES = 3, MAX_FILE_CALLS = 1000 };
 
 typedef enum job_state { JOB_WAITING, JOB_RUNNING, JOB_OUTSIDE, JOB_DONE } job_state;
 
@@ -31,11 +31,6 @@ static bool changes_files(const rondo_file_op *op) {
   if (op->action == RONDO_FILE_OPEN) return op->flags & (O_CREAT | O_TRUNC);
   if (op->action == RONDO_FILE_WRITE && op->fd <= 2) return false;
   return action && action->traits & CHANGES_FILES;
-}
-
-void schedule_note_file(const rondo_file_op *op) {
-  const actor *self = actor_self();
-  if ((!self || !self->launcher) && changes_files(op)) world_mark(RONDO_WORLD_WROTE);
 }
 
 void schedule_describe_file(rondo_loop *loop, const rondo_file_op *op) {
@@ -55,6 +50,19 @@ static bool may_block(const rondo_file_op *op) {
     default:
       return op->action == RONDO_FILE_SEND || op->action == RONDO_FILE_COPY;
   }
+}
+
+/* A synchronous call that blocks, or is made again and again, may be waiting for a job. */
+static void before_file_call(scheduler *self, const rondo_file_op *op) {
+  if (!self || !self->unstarted_jobs || self->is_starting) return;
+  bool is_output = op->action == RONDO_FILE_WRITE && op->fd <= 2;
+  if (++self->file_calls > MAX_FILE_CALLS || (!is_output && may_block(op))) jobs_start_all(self);
+}
+
+void schedule_note_file(const rondo_file_op *op) {
+  const actor *self = actor_self();
+  if ((!self || !self->launcher) && changes_files(op)) world_mark(RONDO_WORLD_WROTE);
+  before_file_call(scheduler_of_thread(), op);
 }
 
 static void offer_result(scheduler *self, held_job *held) {
@@ -121,7 +129,9 @@ static void start(scheduler *self, held_job *held) {
   if (!held->cannot_block && job_submit(held->job) == 0) {
     await_end(self, held);
   } else {
+    self->is_starting = true;
     held->job->work(held->job);
+    self->is_starting = false;
     offer_result(self, held);
   }
   errno = saved;
@@ -200,7 +210,7 @@ void jobs_hold_fresh(scheduler *self, bool busy) {
                           .kind = each->kind,
                           .action = each->action,
                           .actor = self->actor->key};
-    each->ripe = scheduler_chooses(self) && strategy_flip(early);
+    each->ripe = scheduler_chooses(self) && strategy_flip(early, false);
   }
 }
 
@@ -212,6 +222,7 @@ void job_deliver(scheduler *self, offer *offer) {
   }
   list_remove(&held->link);
   scheduler_enter(self, &offer->source);
+  self->chain_is_open = true;
   result_run(self->loop, held->job);
   scheduler_enter(self, NULL);
   free(held);

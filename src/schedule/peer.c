@@ -16,13 +16,15 @@ static int option_of(int fd, int name) {
 /* It lies at the same offset in both families. */
 static unsigned port_of(const rondo_address *address) { return ntohs(address->v4.sin_port); }
 
-medium peer_enrol(int fd) {
-  rondo_address own = {0};
+medium peer_enrol(int fd, ports *ports) {
+  rondo_address own = {0}, other = {0};
   if (getsockname(fd, &own.any, &(socklen_t){sizeof own}) < 0) return MEDIUM_OTHER;
   if (option_of(fd, SO_TYPE) != SOCK_STREAM) return MEDIUM_OTHER;
   if (own.any.sa_family != AF_UNIX) {
     atomic_fetch_or(&this_world->ports[port_of(&own) / 8], 1 << port_of(&own) % 8);
     setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    getpeername(fd, &other.any, &(socklen_t){sizeof other});
+    *ports = (struct ports){port_of(&own), port_of(&other)};
   }
   if (option_of(fd, SO_ACCEPTCONN) > 0) return MEDIUM_LISTENER;
   return own.any.sa_family == AF_UNIX ? MEDIUM_LOCAL : MEDIUM_TCP;

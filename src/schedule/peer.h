@@ -6,9 +6,14 @@
 
 typedef enum medium { MEDIUM_OTHER, MEDIUM_LOCAL, MEDIUM_TCP, MEDIUM_LISTENER } medium;
 
+/* A TCP socket's, or 0. */
+typedef struct ports {
+  unsigned own, other;
+} ports;
+
 /* Also tells the world of a TCP socket's port, and turns off the delays that the kernel counts in
  * real time. */
-medium peer_enrol(int fd);
+medium peer_enrol(int fd, ports *ports);
 
 /* Whether nothing outside the world can make the descriptor ready, or is expected to. */
 bool peer_is_inside(int fd, medium medium);

@@ -31,6 +31,7 @@ static int by_key(const void *one, const void *other) {
 static void gather_descriptors(scheduler *self, unchosen *rest) {
   poller *poller = &self->loop->poller;
   watchers_apply(self->loop);
+  channels_enrol(self);
   int count = poller->ready_count;
   count +=
       poller->backend.ops->wait(&poller->backend, poller->ready + count, READY_CAPACITY - count, 0);
@@ -147,7 +148,7 @@ bool schedule_poll(rondo_loop *loop, bool may_wait) {
     charge_turn(self, FREE_POLLS);
   actor *actor = actor_self();
   if (baton_is_due(actor)) {
-    channels_reach_outside(self);
+    channels_enrol(self);
     baton_wait(actor, (wish){this_world->now, RONDO_NEVER, .deaf = true}, -1);
   }
   if (!actor->launcher) delay_review(scheduler_next_deadline(self));

@@ -103,12 +103,16 @@ static void find_candidates(const scheduler *self, stage stage, round *round) {
   }
 }
 
+static priority standing_of(const offer *offer) {
+  return strategy_standing(offer->source.priority, offer->type);
+}
+
 static bool wants_to_wait(const round *round, size_t index, bool for_the_loop) {
   const offer *self = round->candidates[index];
   uint32_t decided = 0;
   if (strategy_decided(self->key, &decided)) return self->waits < decided;
   for (size_t i = index + 1; i < round->count; i++)
-    if (round->candidates[i]->source.priority > self->source.priority) return true;
+    if (standing_of(round->candidates[i]) > standing_of(self)) return true;
   return for_the_loop && strategy_waits(self->key, self->source.priority, self->waits);
 }
 

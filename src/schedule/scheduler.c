@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/call_stack.h"
+#include "io/signal_waiter.h"
 #include "loop/clock.h"
 #include "observe/trace_code.h"
 #include "schedule/delay.h"
@@ -11,8 +12,11 @@
 #include "schedule/hash.h"
 #include "schedule/virtual_clock.h"
 
-/* Of the reads of the clock in one callback, only so many may find it in a new millisecond. */
-enum { MAX_TICK_READS = 4 };
+        /* Of the reads of the clock in one callback, only so many may find it in a new millisecond.
+         */
+        enum {
+          MAX_TICK_READS = 4
+        };
 
 static _Thread_local struct {
   scheduler *running; /* the last to have begun a phase, or else the last made */
@@ -70,28 +74,33 @@ void scheduler_begin(scheduler *self, offer *offer, key_class class, rondo_kind 
   bool is_phase = parent >= self->phases && parent <= &self->phases[RONDO_PHASE_CLOSE];
   uint32_t key = scheduler_next_key(self, class);
   self->age++;
-  *offer =
-      (struct offer){.source = {.key = key,
-                                .age = self->age,
-                                .parent = is_phase ? 0 : parent->key,
-                                .place = scheduler_place(self),
-                                .priority = strategy_priority(key, self->age, parent->priority)},
-                     .kind = (uint8_t)kind};
+  bool continues = self->chain_is_open;
+  self->chain_is_open = false;
+  *offer = (struct offer){
+      .source = {.key = key,
+                 .age = self->age,
+                 .parent = is_phase ? 0 : parent->key,
+                 .place = scheduler_place(self),
+                 .priority = strategy_priority(key, self->age, parent->priority, continues)},
+      .kind = (uint8_t)kind};
   list_init(&offer->link);
 }
 
 void scheduler_enter(scheduler *self, source *source) {
   self->source = source ? source : &self->phases[self->loop->phase];
   self->place = self->source->place;
+  self->chain_is_open = false;
 }
 
 bool scheduler_flip(scheduler *self, uint32_t key, rondo_choice_type type, rondo_time amount) {
   return scheduler_chooses(self) &&
-         strategy_flip((rondo_choice){.key = key,
-                                      .type = (uint8_t)type,
-                                      .place = scheduler_place(self),
-                                      .amount = (uint32_t)(amount / 1000),
-                                      .actor = self->actor->key});
+         strategy_flip(
+             (rondo_choice){.key = key,
+                            .type = (uint8_t)type,
+                            .place = scheduler_place(self),
+                            .amount = (uint32_t)(amount / 1000),
+                            .actor = self->actor->key},
+             type == RONDO_CHOICE_LATE && (!list_empty(&self->offers) || director_holds_events()));
 }
 
 rondo_time scheduler_next_deadline(const scheduler *self) {
@@ -99,11 +108,11 @@ rondo_time scheduler_next_deadline(const scheduler *self) {
   return own < others ? own : others;
 }
 
-/* With nothing at hand, the same orders come from events that wait. */
+/* With nothing at hand, the same orders come from events that wait; but a signal cannot. */
 static void maybe_stall(scheduler *self) {
   rondo_time deadline = timers_next(&self->loop->timers), now = this_world->now;
   if (deadline <= now || deadline - now > delay_longest_stall()) return;
-  if (!poll_has_work_at_hand(self->loop)) return;
+  if (!poll_has_work_at_hand(self->loop) && !signal_waiters_are_behind(self->loop)) return;
   if (scheduler_flip(self, scheduler_next_key(self, KEY_STALL), RONDO_CHOICE_STALL, deadline - now))
     delay_stall(deadline - now);
 }
@@ -115,7 +124,7 @@ static void on_phase(observer *observer, rondo_loop *loop) {
   if (!self->ran && self->chooses) this_world->loops++;
   self->ran = true;
   scheduler_enter(self, NULL);
-  self->clock_reads = self->ticks = 0;
+  self->clock_reads = self->ticks = self->file_calls = 0;
   if (loop->phase == RONDO_PHASE_TIMERS) maybe_stall(self);
 }
 
@@ -123,7 +132,7 @@ static void on_begin(observer *observer, rondo_loop *loop) {
   scheduler *self = scheduler_in(observer);
   if (!scheduler_of(loop)) return;
   clock_note_progress();
-  self->clock_reads = self->ticks = 0;
+  self->clock_reads = self->ticks = self->file_calls = 0;
   rondo_kind kind = loop->observers.current.kind;
   /* Node's hooks run in every turn, and would keep the actors looking for ever. */
   if (kind != RONDO_KIND_HOOK) this_world->news++;
@@ -155,12 +164,14 @@ void schedule_before_update(rondo_loop *loop) {
   if (self && is_engine(loop) && loop->now) maybe_tick(self);
 }
 
+scheduler *scheduler_of_thread(void) { return actor_self() ? thread.running : NULL; }
+
 void scheduler_before_reading_clock(void) {
-  if (actor_self() && thread.running) maybe_tick(thread.running);
+  if (scheduler_of_thread()) maybe_tick(thread.running);
 }
 
 void scheduler_before_blocking(void) {
-  if (actor_self() && thread.running) jobs_start_all(thread.running);
+  if (scheduler_of_thread()) jobs_start_all(thread.running);
 }
 
 void schedule_before_exit(void) { scheduler_before_blocking(); }
@@ -219,6 +230,8 @@ int rondo_schedule_set_role(rondo_loop *loop, rondo_role role) {
   clock_update(loop);
   return 0;
 }
+
+void rondo_schedule_expect(void) { schedule_expect_stir(); }
 
 unsigned rondo_schedule_flags(rondo_loop *loop) {
   scheduler *self = loop ? scheduler_of(loop) : NULL;

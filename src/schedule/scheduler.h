@@ -49,15 +49,17 @@ typedef struct scheduler {
   bool ran, has_spawned, owns_world;
   uint32_t key, age;
   source phases[RONDO_PHASE_CLOSE + 1];
-  source *source;              /* of the callback that is running */
-  uint32_t place;              /* of the next operation */
-  unsigned clock_reads, ticks; /* in this callback */
+  source *source;     /* of the callback that is running */
+  bool chain_is_open; /* it is a job's, and has not begun the next operation yet */
+  uint32_t place;     /* of the next operation */
+  unsigned clock_reads, ticks, file_calls; /* in this callback */
   unsigned idle_polls;
   uint64_t polls;
   list offers;
 
   list jobs; /* oldest first */
   const rondo_file_op *next_file;
+  bool is_starting; /* a job runs on this thread */
   unsigned unstarted_jobs, jobs_outside, pool_size;
   struct channel **channels; /* by descriptor */
   size_t channel_capacity;
@@ -88,6 +90,7 @@ bool scheduler_flip(scheduler *self, uint32_t key, rondo_choice_type type, rondo
 uint32_t scheduler_place(scheduler *self);
 
 /* These are about the loop that this thread last ran, if any. */
+scheduler *scheduler_of_thread(void);
 void scheduler_before_blocking(void);
 void scheduler_before_reading_clock(void);
 
@@ -110,6 +113,7 @@ void jobs_start_all(scheduler *self);
 void jobs_destroy(scheduler *self);
 
 /* channels.c */
+void channels_enrol(scheduler *self);
 bool channel_offer(scheduler *self, watcher *watcher, unsigned events);
 void channels_withdraw_unready(scheduler *self);
 bool channel_is_eligible(const scheduler *self, const offer *offer);

@@ -1,5 +1,6 @@
-/* Which schedule to try next: the usual one, then the few that differ most from it, and then by
- * turns the tree of all orders, random priorities, and changes to runs that showed something new.
+/* Which schedule to try next: the one that is likeliest to fail, the usual one, a few more that
+ * differ most from it, and then by turns the tree of all orders, random priorities, and changes to
+ * runs that showed something new.
  *
  * It learns from runs in the order of their numbers, and at fixed moments. So it proposes the same
  * schedules however many run at once. */
@@ -18,11 +19,12 @@ enum {
   PAIR_BITS = 1 << 20,
   MAX_FAVOURITES = 32,
   UNCONTROLLED = RONDO_WORLD_SEVERAL | RONDO_WORLD_STRANGERS | RONDO_WORLD_REAL_TIME |
-                 RONDO_WORLD_PARALLEL | RONDO_WORLD_OVERFLOW,
+                 RONDO_WORLD_PARALLEL | RONDO_WORLD_OVERFLOW | RONDO_WORLD_CROWDED,
 };
 
-static const rondo_strategy openings[] = {RONDO_STRATEGY_CONTRARY, RONDO_STRATEGY_HASTY,
-                                          RONDO_STRATEGY_SLOW};
+/* Those that follow the usual run. The contrary one is now told what that was like. */
+static const rondo_strategy openings[] = {RONDO_STRATEGY_CONTRARY, RONDO_STRATEGY_SLOW,
+                                          RONDO_STRATEGY_HASTY};
 enum { OPENINGS = sizeof openings / sizeof openings[0] };
 
 typedef struct run {
@@ -38,6 +40,7 @@ struct rondo_search {
   rondo_search_options options;
   run *runs;
   uint32_t capacity, proposed, absorbed;
+  uint32_t usual; /* the number of the usual run, which is the root of the tree */
   uint32_t next_opening, turn;
   uint32_t expanding; /* the runs before it have no more children */
   uint32_t root_children;
@@ -54,13 +57,14 @@ int rondo_search_create(rondo_search **out, const rondo_search_options *given) {
   if (!options.shards) options.shards = 1;
   if (!options.max_delay) options.max_delay = RONDO_DEFAULT_MAX_DELAY;
   options.max_delay -= options.max_delay % 1000;
-  if (options.shard >= options.shards || options.runs > INT32_MAX ||
-      options.max_delay > RONDO_LONGEST_MAX_DELAY)
+  if (options.flags & ~(uint64_t)RONDO_SCHEDULE_NO_SPLIT || options.shard >= options.shards ||
+      options.runs > INT32_MAX || options.max_delay > RONDO_LONGEST_MAX_DELAY)
     return -EINVAL;
   rondo_search *search = calloc(1, sizeof *search);
   if (!search) return -ENOMEM;
   search->options = options;
-  search->next_opening = options.shard;
+  search->usual = options.shard == 0;
+  search->next_opening = (options.shard + options.shards - 1) % options.shards;
   search->tree_is_sound = true;
   *out = search;
   return 0;
@@ -99,14 +103,16 @@ static bool note_pairs(rondo_search *search, const history *history) {
 static void forget_if_unused(rondo_search *search, uint32_t number) {
   run *run = &search->runs[number];
   bool has_children = run->in_tree && number >= search->expanding;
-  if (number && number < search->absorbed && !run->favourite && !has_children)
+  if (number != search->usual && number < search->absorbed && !run->favourite && !has_children)
     history_forget(&run->history);
 }
 
 static void favour(rondo_search *search, uint32_t number) {
   uint32_t *place = &search->favourites[search->favourite_count++ % MAX_FAVOURITES];
-  search->runs[*place].favourite = false;
-  forget_if_unused(search, *place);
+  if (search->favourite_count > MAX_FAVOURITES) {
+    search->runs[*place].favourite = false;
+    forget_if_unused(search, *place);
+  }
   *place = number;
   search->runs[number].favourite = true;
 }
@@ -120,7 +126,7 @@ static void absorb(rondo_search *search) {
   if (strayed || history->marks & UNCONTROLLED || history->sampled) search->tree_is_sound = false;
   if (note_pairs(search, history)) favour(search, number);
   forget_if_unused(search, number);
-  if (number) return;
+  if (number != search->usual) return;
   uint32_t alternatives = 0;
   for (uint32_t i = 0; i < history->choice_count; i++)
     alternatives += has_alternative(search, &history->choices[i]);
@@ -135,7 +141,7 @@ static bool absorb_next(rondo_search *search) {
 }
 
 static bool is_ours(rondo_search *search, const run *parent) {
-  return parent != search->runs ||
+  return parent != &search->runs[search->usual] ||
          search->root_children % search->options.shards == search->options.shard;
 }
 
@@ -177,7 +183,8 @@ static void propose_change(rondo_search *search, rondo_schedule *schedule) {
       search->favourite_count < MAX_FAVOURITES ? search->favourite_count : MAX_FAVOURITES;
   bool from_usual = !count || draw(search, 1) % 2;
   const history *base =
-      &search->runs[from_usual ? 0 : search->favourites[draw(search, 2) % count]].history;
+      &search->runs[from_usual ? search->usual : search->favourites[draw(search, 2) % count]]
+           .history;
   history_restore(base, schedule);
   for (uint32_t i = 0, start = draw(search, 3) / 2; i < base->choice_count; i++) {
     const rondo_choice *choice = &base->choices[(start + i) % base->choice_count];
@@ -200,20 +207,35 @@ static bool tree_is_whole(const rondo_search *search) {
   return search->tree_is_sound && !(search->pruned && search->wrote);
 }
 
-static int propose(rondo_search *search, run *run, rondo_schedule *schedule) {
-  run->in_tree = !search->proposed;
-  if (!search->proposed) return 0;
-  while (!search->absorbed || search->absorbed + MAX_UNDER_WAY <= search->proposed)
-    if (!absorb_next(search)) return -EAGAIN;
-  int tree = find_branch(search);
-  if (tree == -ENOENT && tree_is_whole(search)) return -ENOENT;
-  if (search->next_opening < OPENINGS) {
+static bool propose_opening(rondo_search *search, rondo_schedule *schedule) {
+  while (search->next_opening < OPENINGS) {
     schedule->strategy = openings[search->next_opening];
     search->next_opening += search->options.shards;
-    if (schedule->strategy == RONDO_STRATEGY_CONTRARY)
-      reversal_plan(&search->runs->history, schedule);
-    return 0;
+    if (schedule->strategy != RONDO_STRATEGY_CONTRARY) return true;
+    reversal_plan(&search->runs[search->usual].history, schedule);
+    if (schedule->decision_count) return true;
   }
+  schedule->strategy = RONDO_STRATEGY_USUAL;
+  return false;
+}
+
+/* Up to the usual one, each runs alone, so that nothing disturbs what the others are held against.
+ */
+static bool must_absorb(const rondo_search *search) {
+  return search->absorbed < search->proposed &&
+         (search->absorbed <= search->usual ||
+          search->absorbed + MAX_UNDER_WAY <= search->proposed);
+}
+
+static int propose(rondo_search *search, run *run, rondo_schedule *schedule) {
+  while (must_absorb(search))
+    if (!absorb_next(search)) return -EAGAIN;
+  run->in_tree = search->proposed == search->usual;
+  if (search->proposed < search->usual) schedule->strategy = RONDO_STRATEGY_CONTRARY;
+  if (search->proposed <= search->usual) return 0;
+  int tree = find_branch(search);
+  if (tree == -ENOENT && tree_is_whole(search)) return -ENOENT;
+  if (propose_opening(search, schedule)) return 0;
   if (tree == -EAGAIN) return tree;
   method method = method_of_turn(search);
   search->turn++;
@@ -240,6 +262,7 @@ int rondo_search_next(rondo_search *search, rondo_schedule *schedule) {
   run next = {0};
   rondo_schedule_init(schedule);
   schedule->max_delay = search->options.max_delay;
+  schedule->flags = (uint32_t)search->options.flags;
   int error = propose(search, &next, schedule);
   if (!error) error = history_keep_schedule(&next.history, schedule);
   if (error) return error;
@@ -256,7 +279,7 @@ int rondo_search_report(rondo_search *search, int number, const rondo_world *wor
 }
 
 bool rondo_search_complete(rondo_search *search) {
-  if (!search || !search->proposed || find_branch(search) != -ENOENT) return false;
+  if (!search || search->proposed <= search->usual || find_branch(search) != -ENOENT) return false;
   while (search->absorbed < search->proposed && absorb_next(search)) continue;
   return tree_is_whole(search) && (search->options.shards == 1 || search->root_children == 0);
 }

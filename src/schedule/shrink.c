@@ -28,14 +28,12 @@ static rondo_decision *find_recent(const shrinking *self, uint32_t key) {
 static bool transcribe(shrinking *self, const rondo_world_report *run, bool exact) {
   self->count = 0;
   for (const rondo_choice *each = run->choices; each < run->choices + run->choice_count; each++) {
-    if (each->type == RONDO_CHOICE_DURATION)
-      rondo_schedule_decide(&self->base, each->key, each->value);
-    if (!each->value || each->type >= RONDO_CHOICE_DURATION) continue;
+    if (!each->value || each->type >= RONDO_CHOICE_NOTE) continue;
     bool went = is_wait(each) && !(each->flags & RONDO_CHOICE_WAITS);
     rondo_decision *earlier = went ? find_recent(self, each->key) : NULL;
     if (earlier && exact && each->flags & RONDO_CHOICE_HAS_NEXT) earlier->value = each->value;
     if (earlier) continue;
-    if (self->count + self->base.decision_count >= RONDO_MAX_DECISIONS) return false;
+    if (self->count == RONDO_MAX_DECISIONS) return false;
     self->kept[self->count++] =
         (rondo_decision){each->key, is_wait(each) ? RONDO_ALWAYS : each->value};
   }
@@ -64,9 +62,9 @@ static int try_without(shrinking *self, size_t from, size_t to) {
 /* From the end, since what comes after the cause is the likeliest to go. */
 static int sweep(shrinking *self, size_t size) {
   int dropped = 0;
-  for (size_t to = self->count;
-       to && size<self->count + (size == 1); to = to> size ? to - size : 0) {
-    int result = try_without(self, to > size ? to - size : 0, to);
+  for (size_t to = self->count, from = 0; to && (size == 1 || size < self->count); to = from) {
+    from = to > size ? to - size : 0;
+    int result = try_without(self, from, to);
     if (result < 0) return result;
     dropped |= result;
   }
@@ -92,6 +90,7 @@ int rondo_shrink(rondo_schedule *shrunk, const rondo_world *world, unsigned max_
   self->context = context;
   rondo_schedule_init(&self->base);
   self->base.max_delay = world_state_of(world)->schedule.max_delay;
+  self->base.flags = world_state_of(world)->schedule.flags;
   rondo_world_report run = {.size = sizeof run};
   rondo_world_get_report(world, &run);
   int found = 0;

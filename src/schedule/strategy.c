@@ -26,10 +26,10 @@ bool strategy_decided(uint32_t key, uint32_t *value) {
   return decision;
 }
 
-static bool flips(const rondo_choice *choice) {
+static bool flips(const rondo_choice *choice, bool spoils) {
   switch (current()) {
     case RONDO_STRATEGY_CONTRARY:
-      return choice->type != RONDO_CHOICE_EARLY;
+      return choice->type != RONDO_CHOICE_EARLY && !spoils;
     case RONDO_STRATEGY_HASTY:
       return choice->type == RONDO_CHOICE_EARLY || choice->type == RONDO_CHOICE_PAUSE;
     case RONDO_STRATEGY_RANDOM:
@@ -39,8 +39,8 @@ static bool flips(const rondo_choice *choice) {
   }
 }
 
-bool strategy_flip(rondo_choice choice) {
-  if (!strategy_decided(choice.key, &choice.value)) choice.value = flips(&choice);
+bool strategy_flip(rondo_choice choice, bool spoils) {
+  if (!strategy_decided(choice.key, &choice.value)) choice.value = flips(&choice, spoils);
   choice.flags = choice.value ? 0 : RONDO_CHOICE_HAS_NEXT;
   world_log(choice);
   return choice.value;
@@ -50,7 +50,7 @@ bool strategy_flip(rondo_choice choice) {
 bool strategy_defers(uint32_t key, bool only_reads) {
   if (current() == RONDO_STRATEGY_RANDOM) return chance(key, DEFERRAL, 1, 4);
   if (current() == RONDO_STRATEGY_CONTRARY) return !only_reads;
-  return current() == RONDO_STRATEGY_HASTY && only_reads;
+  return current() != RONDO_STRATEGY_USUAL && only_reads;
 }
 
 uint32_t strategy_split(uint32_t key, uint32_t size) {
@@ -62,16 +62,39 @@ uint32_t strategy_split(uint32_t key, uint32_t size) {
 
 uint32_t strategy_rank_key(uint32_t key) { return mix(key, RANK_SALT); }
 
-priority strategy_priority(uint32_t key, uint32_t age, priority inherited) {
-  if (current() == RONDO_STRATEGY_USUAL || current() == RONDO_STRATEGY_SLOW) return 0;
+/* Where the last to come is served first, a priority has these fields, from the lowest up. So a
+ * chain of callbacks stays behind a younger one, even if it has had to take a step. */
+enum { AGE_BITS = 23, CHAIN_SHIFT = AGE_BITS, RANK_SHIFT = 2 * AGE_BITS, CLASS_SHIFT = 62 };
+
+static priority below(unsigned shift) { return ((priority)1 << shift) - 1; }
+
+static bool serves_last_first(void) {
+  return current() == RONDO_STRATEGY_CONTRARY || current() == RONDO_STRATEGY_HASTY;
+}
+
+priority strategy_priority(uint32_t key, uint32_t age, priority inherited, bool continues) {
   /* As in PCT, a chain of callbacks keeps its priority, but for a few points of change. */
   if (current() == RONDO_STRATEGY_RANDOM) {
     bool keeps = inherited && !chance(key, NEW_PRIORITY, 1, 5);
     return keeps ? inherited : draw(key, 0) | 1;
   }
+  if (!serves_last_first()) return 0;
   uint32_t rise = 0;
   strategy_decided(strategy_rank_key(key), &rise);
-  return ((inherited >> 32) + rise) << 32 | age;
+  priority rank = ((inherited >> RANK_SHIFT) + rise) << RANK_SHIFT & below(CLASS_SHIFT);
+  priority chain = (continues ? inherited >> CHAIN_SHIFT : age) & below(AGE_BITS);
+  return rank | chain << CHAIN_SHIFT | (age & below(AGE_BITS));
+}
+
+priority strategy_follow(priority own, priority other) {
+  return serves_last_first() ? (other & ~below(AGE_BITS)) | (own & below(AGE_BITS)) : own;
+}
+
+/* A job that was put off stays behind all else. Of a child's output and its exit, the exit is the
+ * one that is not expected first. */
+priority strategy_standing(priority own, rondo_choice_type type) {
+  if (!serves_last_first() || type == RONDO_CHOICE_START) return own;
+  return own | (priority)(type == RONDO_CHOICE_EXIT ? 2 : 1) << CLASS_SHIFT;
 }
 
 bool strategy_waits(uint32_t key, priority priority, uint32_t waits_so_far) {

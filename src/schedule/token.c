@@ -12,7 +12,13 @@
 static const char digits[] = "0123456789abcdefghjkmnpqrstvwxyz";
 
 enum { DIGIT_BITS = 5, CHECK_BYTES = 3, KEY_BYTES = 4, LONGEST_NUMBER = 5 };
-enum { STRATEGY_BITS = 0x0f, HAS_SEED = 0x10, HAS_DELAY = 0x20, HAS_TRAIL = 0x40 };
+enum {
+  STRATEGY_BITS = 0x0f,
+  HAS_SEED = 0x10,
+  HAS_DELAY = 0x20,
+  HAS_TRAIL = 0x40,
+  HAS_FLAGS = 0x80
+};
 
 static uint32_t check_with(uint32_t check, uint8_t byte) { return mix(check, byte); }
 
@@ -42,7 +48,9 @@ static void put_number(writer *out, uint32_t value) {
 static void put_schedule(writer *out, const rondo_schedule *schedule) {
   bool has_delay = schedule->max_delay != RONDO_DEFAULT_MAX_DELAY;
   put_byte(out, (uint8_t)(schedule->strategy | (schedule->seed ? HAS_SEED : 0) |
-                          (has_delay ? HAS_DELAY : 0) | (schedule->length ? HAS_TRAIL : 0)));
+                          (has_delay ? HAS_DELAY : 0) | (schedule->length ? HAS_TRAIL : 0) |
+                          (schedule->flags ? HAS_FLAGS : 0)));
+  if (schedule->flags) put_number(out, schedule->flags);
   if (schedule->seed) put_number(out, schedule->seed);
   if (has_delay) put_number(out, (uint32_t)(schedule->max_delay / 1000));
   if (schedule->length) put_number(out, schedule->length);
@@ -124,8 +132,8 @@ static uint32_t take_number(reader *in) {
 
 static void take_schedule(reader *in, rondo_schedule *schedule) {
   uint8_t head = take_byte(in);
-  in->damaged |= (head & ~(STRATEGY_BITS | HAS_SEED | HAS_DELAY | HAS_TRAIL)) != 0;
   schedule->strategy = (rondo_strategy)(head & STRATEGY_BITS);
+  if (head & HAS_FLAGS) schedule->flags = take_number(in);
   if (head & HAS_SEED) schedule->seed = take_number(in);
   if (head & HAS_DELAY) schedule->max_delay = (rondo_time)take_number(in) * 1000;
   if (head & HAS_TRAIL) schedule->length = take_number(in);

@@ -3,16 +3,13 @@
 #include "schedule/hash.h"
 #include "schedule/world.h"
 
-/* So that a program with many long jobs still has a short token. */
-enum { MAX_DURATIONS = 16 };
-
 static rondo_world_report report_of(const rondo_world *world) {
   rondo_world_report report = {.size = sizeof report};
   rondo_world_get_report(world, &report);
   return report;
 }
 
-static bool is_choice(const rondo_choice *entry) { return entry->type < RONDO_CHOICE_DURATION; }
+static bool is_choice(const rondo_choice *entry) { return entry->type < RONDO_CHOICE_NOTE; }
 
 /* Which checksum ends with the choice of this number, from 1; or -1. */
 static int checkpoint_at(uint32_t number, uint32_t length) {
@@ -26,10 +23,8 @@ void rondo_world_get_schedule(const rondo_world *world, rondo_schedule *schedule
   schedule_copy(schedule, &world_state_of(world)->schedule);
   schedule->length = 0;
   for (size_t i = 0; i < run.choice_count; i++) schedule->length += is_choice(&run.choices[i]);
-  uint32_t sum = 0, number = 0, durations = 0;
+  uint32_t sum = 0, number = 0;
   for (const rondo_choice *entry = run.choices; entry < run.choices + run.choice_count; entry++) {
-    if (entry->type == RONDO_CHOICE_DURATION && durations++ < MAX_DURATIONS)
-      rondo_schedule_decide(schedule, entry->key, entry->value);
     if (!is_choice(entry)) continue;
     sum = mix(sum, entry->key);
     int checkpoint = checkpoint_at(++number, schedule->length);

@@ -1,7 +1,6 @@
 // The parser waits for a frame's header as well as for its body.
 const assert = require('node:assert');
 const net = require('node:net');
-require('./scratch')();
 
 const server = net.createServer((socket) => {
   let buffered = Buffer.alloc(0);
@@ -13,8 +12,8 @@ const server = net.createServer((socket) => {
     server.close();
   });
 });
-server.listen('frames.sock', () => {
+server.listen(0, '127.0.0.1', () => {
   const frame = Buffer.from('....the body of the frame');
   frame.writeUInt32BE(frame.length - 4);
-  net.connect('frames.sock').end(frame);
+  net.connect(server.address().port, '127.0.0.1').end(frame);
 });
