@@ -87,7 +87,10 @@ priority strategy_priority(uint32_t key, uint32_t age, priority inherited, bool 
 }
 
 priority strategy_follow(priority own, priority other) {
-  return serves_last_first() ? (other & ~below(AGE_BITS)) | (own & below(AGE_BITS)) : own;
+  if (!serves_last_first()) return own;
+  priority chain = below(RANK_SHIFT) & ~below(CHAIN_SHIFT);
+  priority rank = (own > other ? own : other) & ~below(RANK_SHIFT);
+  return rank | (other & chain) | (own & below(AGE_BITS));
 }
 
 /* A job that was put off stays behind all else. Of a child's output and its exit, the exit is the
