@@ -24,12 +24,6 @@ void *host_malloc(size_t size) { return size ? allocator.allocate(size) : NULL; 
 
 void *host_calloc(size_t count, size_t size) { return allocator.allocate_zeroed(count, size); }
 
-void *host_realloc(void *memory, size_t size) {
-  if (size) return allocator.reallocate(memory, size);
-  host_free(memory);
-  return NULL;
-}
-
 void host_free(void *memory) {
   int saved = errno;
   allocator.release(memory);

@@ -28,7 +28,6 @@ int host_share_allocator(const host_allocator *allocator);
 /* The allocator of uv_replace_allocator. */
 void *host_malloc(size_t size);
 void *host_calloc(size_t count, size_t size);
-void *host_realloc(void *memory, size_t size);
 void host_free(void *memory);
 char *host_strdup(const char *text);
 

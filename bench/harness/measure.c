@@ -22,7 +22,7 @@ static int64_t read_clock(clockid_t clock) {
 
 int64_t monotonic_now(void) { return read_clock(CLOCK_MONOTONIC); }
 
-int64_t process_cpu(pid_t pid) {
+static int64_t process_cpu(pid_t pid) {
   clockid_t clock;
   CHECK(clock_getcpuclockid(pid, &clock) == 0);
   return read_clock(clock);

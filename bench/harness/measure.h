@@ -22,7 +22,6 @@ typedef struct figures {
 } figures;
 
 int64_t monotonic_now(void);
-int64_t process_cpu(pid_t pid);
 int64_t process_memory(pid_t pid);
 int64_t process_switches(pid_t pid);
 

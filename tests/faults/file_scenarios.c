@@ -151,7 +151,7 @@ void start_file_contents(void) {
   if (ok(0)) copy_file(SIZE);
   fd = own_fd((int)STEP(open, "file", O_RDONLY, 0, on_result));
   read_parts(fd);
-  close_file(fd);
+  if (ok(0)) close_file(fd);
   reach_goal();
 }
 

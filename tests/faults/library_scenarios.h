@@ -15,6 +15,7 @@ void start_promises(void);
 void start_jobs(void);
 void start_tracing(void);
 void start_guards(void);
+void start_exploring(void);
 
 /* socket_scenarios.c */
 void start_tcp(void);

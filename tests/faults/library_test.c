@@ -17,6 +17,42 @@ static void close_handle(void *unused, rondo_handle *handle) {
 
 static void close_handles(void) { CHECK(rondo_walk(loop, close_handle, NULL) == 0); }
 
+static rondo_world *world;
+
+static void end_world(void) {
+  rondo_world_destroy(world);
+  world = NULL;
+}
+
+/* This order holds back all that it can, and cuts every read. */
+static int create_in_world(void) {
+  static rondo_schedule contrary;
+  rondo_schedule_init(&contrary);
+  contrary.strategy = RONDO_STRATEGY_CONTRARY;
+  int error = rondo_world_create(&world, NULL, &contrary, 0);
+  if (!error) error = rondo_world_enter(world);
+  if (!error) error = create();
+  if (error) end_world();
+  return error;
+}
+
+static int destroy_in_world(void) {
+  int error = destroy();
+  end_world();
+  return error;
+}
+
+static int sweep_in_world(void) {
+  static const scenario scenarios[] = {
+      {"scheduled-empty", reach_goal},  {"scheduled-phases", start_phases},
+      {"scheduled-jobs", start_jobs},   {"scheduled-tcp", start_tcp},
+      {"scheduled-udp", start_udp},     {"scheduled-files", start_file_contents},
+      {"scheduled-child", start_child},
+  };
+  return sweep(&(subject){create_in_world, run, stop, close_handles, destroy_in_world}, scenarios,
+               sizeof scenarios / sizeof *scenarios);
+}
+
 int main(void) {
   static const scenario scenarios[] = {
       {"empty", reach_goal},
@@ -26,6 +62,7 @@ int main(void) {
       {"jobs", start_jobs},
       {"tracing", start_tracing},
       {"guards", start_guards},
+      {"exploring", start_exploring},
       {"tcp", start_tcp},
       {"busy-tcp", start_busy_tcp},
       {"embedded-tcp", start_embedded_tcp},
@@ -42,6 +79,7 @@ int main(void) {
       {"pipe", start_pipe},
       {"fork", start_fork},
   };
-  return sweep(&(subject){create, run, stop, close_handles, destroy}, scenarios,
-               sizeof scenarios / sizeof *scenarios);
+  int failed = sweep(&(subject){create, run, stop, close_handles, destroy}, scenarios,
+                     sizeof scenarios / sizeof *scenarios);
+  return sweep_in_world() || failed;
 }

@@ -175,3 +175,30 @@ void start_guards(void) {
       ok(rondo_wakeup_create(loop, &wakeup, work, NULL)))
     OWED(rondo_set_immediate(loop, stall_and_report, debt));
 }
+
+static void note_first(void *mark) {
+  if (!left) left = *(const unsigned char *)mark;
+}
+
+/* Fails if its timer comes before its immediate, as it does in some order. */
+static int race(void *unused) {
+  (void)unused;
+  rondo_loop *own = NULL;
+  if (!ok(0) || !ok(rondo_loop_create(&own, NULL))) return 0;
+  left = 0;
+  if (ok(rondo_set_timeout(own, 1, note_first, "t"))) ok(rondo_set_immediate(own, note_first, "i"));
+  ok(rondo_run(own));
+  CHECK(rondo_loop_destroy(own) == 0);
+  return ok(0) && left == 't';
+}
+
+void start_exploring(void) {
+  static rondo_schedule failing;
+  int found = rondo_explore(NULL, race, NULL, &failing);
+  if (!ok(found)) return;
+  CHECK(found == 1);
+  int again = rondo_replay(&failing, race, NULL);
+  if (!ok(again)) return;
+  CHECK(again == 1);
+  reach_goal();
+}

@@ -160,5 +160,5 @@ int sweep(const subject *subject, const scenario *scenarios, size_t count) {
   unsigned functions = 0;
   for (call each = 0; each < CALL_COUNT; each++) functions += tally.reached[each];
   printf("%u faults in %u functions; %u runs failed\n", tally.injected, functions, tally.failed);
-  return tally.failed || !tally.injected;
+  return tally.failed || (!tally.injected && !only);
 }

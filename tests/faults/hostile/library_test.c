@@ -340,7 +340,10 @@ static void toggle(void *self) {
 
 static void set_ref(void *self) {
   actor *one = actor_pick(self, ~0U);
-  if (one) CHECK((below(2) ? rondo_ref : rondo_unref)(one->handle) == 0);
+  bool referenced = below(2);
+  if (!one) return;
+  CHECK((referenced ? rondo_ref : rondo_unref)(one->handle) == 0);
+  CHECK(rondo_has_ref(one->handle) == referenced);
 }
 
 static void close_one(void *self) {
