@@ -27,6 +27,12 @@ function isFromWorker(above) {
 }
 
 /**
+ * A file under `node --test` reports in V8's binary format, which the runner then prints as text.
+ * @param {Buffer} bytes
+ */
+const isForTestRunner = (bytes) => bytes[0] === 0xff && process.env.NODE_TEST_CONTEXT === 'child-v8';
+
+/**
  * @param {NodeJS.WriteStream} stream
  * @param {number} fd
  */
@@ -35,7 +41,8 @@ function followStream(stream, fd) {
   intercept(stream, 'write', ([chunk, encoding], above) => {
     const bytes = bytesOf(chunk, encoding);
     const place = stack.site(above);
-    if (bytes && (place || !isFromWorker(above))) recorder.output(fd, bytes, place);
+    if (bytes && (place || !(isFromWorker(above) || isForTestRunner(bytes))))
+      recorder.output(fd, bytes, place);
   });
   if (inherited) Object.defineProperty(stream, 'write', { enumerable: false });
 }

@@ -1,6 +1,8 @@
 #include "terminal_view.h"
 
 #include <errno.h>
+#include <fnmatch.h>
+#include <limits.h>
 #include <stdlib.h>
 
 #include "../message.h"
@@ -25,7 +27,8 @@ typedef struct terminal_view {
   screen screen;
   bool shows_internal;
   bool in_track;
-  json_t *held; /* NULL once the track's heading is out */
+  bool only_launches; /* the track is a package manager's */
+  json_t *held;       /* NULL once the track's heading is out */
   widths widths;
   double pid, tid;
   json_t *process_name, *thread_name;
@@ -51,7 +54,9 @@ static int name_column(const terminal_view *view) {
 }
 
 static bool is_folded(const terminal_view *view, const json_t *args) {
-  return json_is_true(json_object_get(args, "internal")) && !view->shows_internal;
+  if (view->shows_internal) return false;
+  if (view->only_launches && !field_is(args, "kind", "main")) return true;
+  return json_is_true(json_object_get(args, "internal"));
 }
 
 static void print_heading(terminal_view *view) {
@@ -255,11 +260,24 @@ static void end_track(terminal_view *view) {
   keep(&view->last, NULL);
 }
 
+/* Whoever traces `npm test` means the tests. The command is "node SCRIPT ARGS...". */
+static bool is_package_manager(const char *command) {
+  static const char *const patterns[] = {"*/np[mx]",  "*/np[mx]-cli.js", "*/yarn",
+                                         "*/yarn.js", "*/pnpm",          "*/pnpm.cjs"};
+  char script[PATH_MAX] = "";
+  const char *word = command + strcspn(command, " ");
+  if (*word) snprintf(script, sizeof script, "%.*s", (int)strcspn(word + 1, " "), word + 1);
+  for (size_t i = 0; i < sizeof patterns / sizeof patterns[0]; i++)
+    if (fnmatch(patterns[i], script, 0) == 0) return true;
+  return false;
+}
+
 static void begin_track(terminal_view *view, const json_t *event) {
   view->pid = number_field(event, "pid");
   view->tid = number_field(event, "tid");
   view->turn = -1;
   view->in_track = true;
+  view->only_launches = is_package_manager(text_field(view->process_name, "name"));
   view->held = json_array();
 }
 

@@ -4,7 +4,7 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
 
-const { run } = require('../support/rondo');
+const { rondo, run } = require('../support/rondo');
 const { node, scratch, story, trace, traceScript } = require('./traces');
 
 test('each callback has its phase, name, line and parent, even if it prints nothing', () => {
@@ -152,4 +152,22 @@ test('writes that share a callback still end in one tick', () => {
     process.nextTick(() => console.log('tick'));
     sink.write('b', written);`;
   assert.equal(traceScript(source).stdout, run(node, [scratch('app.js')]).stdout);
+});
+
+test("the terminal view of a suite leaves out its package manager and the runner's protocol", () => {
+  const manager = scratch('npm-cli.js', `
+    setImmediate(function launch() {
+      require('child_process').spawnSync(process.execPath, ['--test', 'one.test.js'], { stdio: 'inherit' });
+    });`);
+  scratch('one.test.js', `require('node:test')('one', (t, done) => void setImmediate(function step() {
+    console.log('said');
+    done();
+  }));`);
+  const { file, callbacks, flat } = trace([node, manager]);
+  const { track } = callbacks.find(({ name }) => name === 'step');
+  assert.deepEqual(flat('output').filter((each) => each.track === track).map(({ text }) => text), ['said\n']);
+  const view = (...flags) => rondo(['trace', ...flags, '--from', file]).stdout;
+  assert.match(view(), / step +immediate +one\.test\.js:1 /);
+  assert.doesNotMatch(view(), / launch +immediate /);
+  assert.match(view('--internal'), / launch +immediate /);
 });
