@@ -9,6 +9,7 @@
  *   input, so a connection goes back to the set whenever anything else is wanted of it. */
 #include <errno.h>
 #include <liburing.h>
+#include <netinet/in.h>
 #include <poll.h>
 #include <stdlib.h>
 
@@ -101,11 +102,18 @@ static void arm_doorbell(backend *backend) {
   ring->doorbell_armed = true;
 }
 
+/* On other sockets a short read may leave input behind, of which the ring would not tell. */
+static bool is_tcp(int fd) {
+  int protocol = 0;
+  getsockopt(fd, SOL_SOCKET, SO_PROTOCOL, &protocol, &(socklen_t){sizeof protocol});
+  return protocol == IPPROTO_TCP;
+}
+
 static void move_to_ring(backend *backend, int fd) {
   ring *ring = need_ring(backend);
   if (!ring || !(ring->uring.features & FEATURE_NO_IOWAIT)) return;
   struct io_uring_sqe *submission =
-      ring->connections < MAX_CONNECTIONS ? next_submission(ring) : NULL;
+      ring->connections < MAX_CONNECTIONS && is_tcp(fd) ? next_submission(ring) : NULL;
   if (!submission) return;
   epoll_backend.set(backend, fd, 0);
   io_uring_prep_poll_multishot(submission, fd, POLLIN | POLLRDHUP | POLLPRI | POLLRDBAND);

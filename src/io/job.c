@@ -23,6 +23,7 @@ static struct {
   pthread_mutex_t lock; /* for the set-up */
   atomic_bool ready;
   bool shared; /* all jobs take the first lane */
+  bool for_libuv;
 } pool = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void lock_all(void) {
@@ -49,8 +50,8 @@ static void set_up(const rondo_loop *loop) {
     const char *size = getenv("UV_THREADPOOL_SIZE");
     unsigned long threads = size ? (unsigned long)strtol(size, NULL, 10) : THREADS_PER_LANE;
     threads = threads < 1 ? 1 : threads > MAX_SHARED_THREADS ? MAX_SHARED_THREADS : threads;
-    const char *name =
-        loop && loop->flags & RONDO_LOOP_LIBUV_RULES ? "libuv-worker" : "rondo-worker";
+    pool.for_libuv = loop && loop->flags & RONDO_LOOP_LIBUV_RULES;
+    const char *name = pool.for_libuv ? "libuv-worker" : "rondo-worker";
     pool.shared = size != NULL;
     for (int i = 0; i < POOL_LANES; i++)
       lane_init(&pool.lanes[i], (unsigned)threads, (unsigned)(size ? (threads + 1) / 2 : threads),
@@ -119,6 +120,8 @@ void job_finish_inline(rondo_loop *loop, rondo_job *job, rondo_kind kind, rondo_
   list_append(&loop->results.fresh, &job->link);
   accept_job(loop, LANE_INLINE);
   loop->metrics.jobs_inline++;
+  /* An embedder may be waiting already, as it would for the pool. */
+  if (loop->poller.backend.exposed) inbox_post(&loop->inbox, INBOX_RESULTS);
 }
 
 size_t rondo_job_size(void) { return sizeof(rondo_job); }
@@ -134,8 +137,21 @@ int rondo_job_cancel(rondo_job *job) {
   return job->lane == LANE_INLINE ? -EBUSY : lane_cancel(lane_for(job->lane), job);
 }
 
-__attribute__((destructor)) void rondo_pool_shutdown(void) {
+void rondo_pool_shutdown(void) {
   if (!pool.ready) return;
   if (in_world()) schedule_before_exit();
   for (int i = 0; i < POOL_LANES; i++) lane_close(&pool.lanes[i]);
+}
+
+static void shut_down_last(int status, void *unused) {
+  (void)status, (void)unused;
+  rondo_pool_shutdown();
+}
+
+/* The layer is preloaded, so this runs before the destructors of the libraries that use libuv, and
+ * they may still need the pool. A function that on_exit gets now runs after all of them; by
+ * then, though, the process has left its schedule. */
+__attribute__((destructor)) static void shut_down_at_exit(void) {
+  if (!pool.ready) return;
+  if (!pool.for_libuv || in_world() || on_exit(shut_down_last, NULL)) rondo_pool_shutdown();
 }

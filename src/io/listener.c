@@ -86,6 +86,8 @@ void listener_accept(stream *listener) {
   state->last_turn = turn;
   int limit = state->busy_turns < BUSY_TURNS ? 1 : ACCEPTS_PER_TURN;
   state->busy_turns += limit == 1;
+  /* Whoever shares the socket may have made it blocking, and only one client is known to wait. */
+  if (limit > 1 && !(fcntl(listener->watcher.fd, F_GETFL) & O_NONBLOCK)) limit = 1;
   for (int accepted = 0; accepted < limit && listener->listening && !state->paused; accepted++) {
     int fd = accept_once(listener);
     if (fd < 0) {

@@ -37,7 +37,7 @@ static ssize_t read_with_fds(stream *stream, struct iovec buffer) {
                            .msg_iovlen = 1,
                            .msg_control = control,
                            .msg_controllen = sizeof control};
-  ssize_t size = recvmsg(stream->watcher.fd, &message, MSG_CMSG_CLOEXEC);
+  ssize_t size = recvmsg(stream->watcher.fd, &message, MSG_CMSG_CLOEXEC | MSG_DONTWAIT);
   if (size < 0) return -errno;
   for (struct cmsghdr *part = CMSG_FIRSTHDR(&message); part; part = CMSG_NXTHDR(&message, part)) {
     if (part->cmsg_level != SOL_SOCKET || part->cmsg_type != SCM_RIGHTS) continue;
@@ -52,7 +52,8 @@ static ssize_t read_with_fds(stream *stream, struct iovec buffer) {
   return error ? error : size;
 }
 
-/* Every read of a stream passes through here. recv spares the checks that read makes for a file. */
+/* Every read of a stream passes through here. recv spares the checks that read makes for a file.
+ * The ring may tell of input that was read since, and a socket may have been made blocking. */
 static ssize_t read_once(stream *stream, struct iovec buffer) {
   if (scheduled(stream->handle.loop))
     buffer.iov_len = schedule_read_size(stream->handle.loop, stream->watcher.fd, buffer.iov_len);
@@ -63,7 +64,7 @@ static ssize_t read_once(stream *stream, struct iovec buffer) {
       size = read_with_fds(stream, buffer);
     } else {
       size = stream->not_socket ? read(fd, buffer.iov_base, buffer.iov_len)
-                                : recv(fd, buffer.iov_base, buffer.iov_len, 0);
+                                : recv(fd, buffer.iov_base, buffer.iov_len, MSG_DONTWAIT);
       if (size < 0) size = -errno;
     }
     if (size == -ENOTSOCK && !stream->not_socket)

@@ -6,6 +6,8 @@
 void *embed_hand_over(rondo_loop *loop) {
   if (!loop->poller.backend.exposed) return NULL;
   bool applied = watchers_apply(loop);
+  /* A loop that is not alive does not poll, which is what takes a ring back. */
+  if (!rondo_loop_alive(loop)) inbox_hush(&loop->inbox);
   if (!inbox_sleep(&loop->inbox) || !applied || results_waiting(&loop->results))
     inbox_ring(&loop->inbox);
   /* libuv's embedders ask for the timeout, and would spin if each of their calls woke them. */

@@ -16,12 +16,15 @@ void inbox_close(inbox *inbox) {
   inbox->fd = -1;
 }
 
-/* Nobody reads the descriptor: the back end waits for its edges, and the counter cannot fill. */
+/* Nobody need read the descriptor: the back end waits for its edges, and the counter cannot fill.
+ */
 void inbox_ring(inbox *inbox) {
   int saved = errno;
   while (eventfd_write(inbox->fd, 1) < 0 && errno == EINTR) continue;
   errno = saved;
 }
+
+void inbox_hush(inbox *inbox) { eventfd_read(inbox->fd, &(eventfd_t){0}); }
 
 void inbox_post(inbox *inbox, unsigned news) {
   if (atomic_fetch_or(&inbox->bits, news) == INBOX_ASLEEP) inbox_ring(inbox);

@@ -46,4 +46,7 @@ static inline unsigned inbox_peek(const inbox *inbox) {
 /* Makes `fd` readable. */
 void inbox_ring(inbox *inbox);
 
+/* Takes that back. Look for news afterwards. */
+void inbox_hush(inbox *inbox);
+
 #endif

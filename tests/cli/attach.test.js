@@ -53,6 +53,11 @@ test('a libuv that is loaded late and privately is attached', () => {
   assertPrints(loadLate('libplugin.so', 'report_allocator'), allocatorReport);
 });
 
+test("a library's destructor may still use the pool", () => {
+  assertPrints(run(host('loader'), [host('libtidy.so'), 'tidy_start']), 'done 0\ndone 0\n');
+  assertPrints(loadLate('libtidy.so', 'tidy_start'), 'done 0\ndone 0\n');
+});
+
 test('a late libuv with an unknown function is refused before its first loop', () => {
   assertRefused(loadLate('libplugin_future.so', 'report_run'), 126, /uv_loop_teleport/);
 });

@@ -207,6 +207,17 @@ static void a_flood_of_clients_gets_a_bounded_share_of_each_turn(void **state) {
   assert_in_range(turns, 4, 60);
 }
 
+/* A child that gets the socket as a standard stream makes it blocking for its parent too. */
+static void a_busy_listener_that_blocks_does_not_hold_the_loop(void **state) {
+  loop = *state;
+  int accepted = 0;
+  listen_anywhere(count_connection, &accepted);
+  assert_ok(fcntl(rondo_handle_fd(listener), F_SETFL, 0));
+  for (int i = 0; i < 12; i++) close(connect_to(listener));
+  while (accepted < 12) rondo_run_turn(loop, true);
+  assert_int_equal(accepted, 12);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       loop_test(bytes_go_there_and_back_over_ipv4),
@@ -219,6 +230,7 @@ int main(void) {
       loop_test(a_reset_reaches_the_peer),
       loop_test(out_of_descriptors_a_listener_turns_clients_away_and_recovers),
       loop_test(a_flood_of_clients_gets_a_bounded_share_of_each_turn),
+      loop_test(a_busy_listener_that_blocks_does_not_hold_the_loop),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

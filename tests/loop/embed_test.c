@@ -20,6 +20,15 @@ static void a_timer_started_between_turns_shows_in_the_descriptor_and_the_timeou
   assert_false(readable(fd, 0));
 }
 
+static void a_turn_quiets_the_descriptor_of_a_loop_that_is_not_alive(void **state) {
+  int fd = rondo_loop_fd(*state);
+  assert_ok(rondo_cancel(*state, rondo_set_timeout(*state, 60000, log_text, "")));
+  assert_int_equal(rondo_run_turn(*state, false), 0);
+  assert_false(readable(fd, 0));
+  rondo_set_immediate(*state, log_text, "");
+  assert_true(readable(fd, 0));
+}
+
 static void log_read(void *unused, rondo_handle *stream, const char *data, ssize_t size) {
   (void)unused, (void)stream;
   log_event("%.*s", (int)size, data);
@@ -50,6 +59,7 @@ static void a_result_from_the_pool_makes_the_descriptor_readable(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       loop_test(a_timer_started_between_turns_shows_in_the_descriptor_and_the_timeout),
+      loop_test(a_turn_quiets_the_descriptor_of_a_loop_that_is_not_alive),
       loop_test(input_makes_the_descriptor_readable),
       loop_test(a_result_from_the_pool_makes_the_descriptor_readable),
   };

@@ -1,8 +1,10 @@
 /* Loops, timers, hooks and what all handles share. */
+#include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
 
 #include "support/child.h"
+#include "support/temp_dir.h"
 #include "support/uv_fixture.h"
 
 #define LOGGER(type) \
@@ -161,6 +163,28 @@ static void an_embedder_sees_a_polled_descriptor_and_a_send(void **state) {
   assert_log("0 1 sent");
 }
 
+static void log_stat(uv_fs_t *request) {
+  log_event("%zd", request->result);
+  uv_fs_req_cleanup(request);
+}
+
+/* It may be waiting already, with a timeout from before the call. The later stats run inline. */
+static void an_embedder_sees_a_file_operation_that_was_started_between_turns(void **state) {
+  struct pollfd backend = {uv_backend_fd(*state), POLLIN, 0};
+  static uv_async_t async;
+  uv_async_init(*state, &async, NULL);
+  int fd = open(temp_file("embedded", ""), O_RDONLY);
+  for (int i = 0; i < 3; i++) {
+    uv_fs_t request;
+    uv_run(*state, UV_RUN_NOWAIT);
+    assert_ok(uv_fs_fstat(*state, &request, fd, log_stat));
+    assert_int_equal(poll(&backend, 1, 60000), 1);
+    uv_run(*state, UV_RUN_ONCE);
+    assert_log("0");
+  }
+  close(fd);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       uv_test(the_phases_run_in_order),
@@ -172,6 +196,7 @@ int main(void) {
       uv_test(a_callback_may_run_its_loop),
       uv_test(a_daemon_may_use_its_loop_without_uv_loop_fork),
       uv_test(an_embedder_sees_a_polled_descriptor_and_a_send),
+      uv_test(an_embedder_sees_a_file_operation_that_was_started_between_turns),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
