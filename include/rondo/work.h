@@ -10,8 +10,9 @@ RONDO_API rondo_id rondo_queue_work(rondo_loop *loop, rondo_fn work, rondo_statu
                                     void *context);
 
 /* Applies the rule for exit: waits for CPU work that is running and for file jobs that change
- * something, but not for reads, opens or lookups. After that the pool starts nothing, and new jobs
- * get -ESHUTDOWN. Runs by itself when the process exits. */
+ * something, but not for reads, opens or lookups. If the process's first job came from a loop with
+ * RONDO_LOOP_LIBUV_RULES, it also waits for CPU work that is queued. After that the pool starts
+ * nothing, and new jobs get -ESHUTDOWN. Runs by itself when the process exits. */
 RONDO_API void rondo_pool_shutdown(void);
 
 /* Lower tier: a job in the caller's storage, which has rondo_job_size() bytes, is aligned as a

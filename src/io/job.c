@@ -140,7 +140,10 @@ int rondo_job_cancel(rondo_job *job) {
 void rondo_pool_shutdown(void) {
   if (!pool.ready) return;
   if (in_world()) schedule_before_exit();
-  for (int i = 0; i < POOL_LANES; i++) lane_close(&pool.lanes[i]);
+  /* libuv finishes the work that is queued, and in Node 26 that may be a whole fs.writeFile. */
+  queued_work work = pool.shared ? WORK_DONE_BY_CALLER : WORK_LEFT_TO_THREADS;
+  for (int i = 0; i < POOL_LANES; i++)
+    lane_close(&pool.lanes[i], pool.for_libuv && i == CPU ? work : WORK_DROPPED);
 }
 
 static void shut_down_last(int status, void *unused) {

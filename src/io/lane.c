@@ -67,6 +67,8 @@ static bool has_jobs(lane *lane) {
   return !list_empty(&lane->queue) || slow_job_may_start(lane) || atomic_load(&lane->incoming);
 }
 
+static bool is_halted(const lane *lane) { return lane->closed && !lane->draining; }
+
 static bool start_worker(lane *lane) {
   worker *worker = calloc(1, sizeof *worker);
   if (!worker) return false;
@@ -91,7 +93,7 @@ static bool start_worker(lane *lane) {
 /* Gets a thread on its way if one is needed. The caller wakes the worker that this gives, after it
  * has unlocked the lane. */
 static worker *attend(lane *lane) {
-  if (publish(lane) || !has_jobs(lane) || lane->closed) return NULL;
+  if (publish(lane) || !has_jobs(lane) || is_halted(lane)) return NULL;
   /* A lane gets all of its threads within its first jobs, as libuv's pool has them from the first.
    * A later burst then does not depend on being able to start one. */
   bool started = lane->threads < lane->thread_limit && start_worker(lane);
@@ -109,7 +111,7 @@ static void unlock_and_wake(lane *lane, worker *roused) {
 }
 
 static rondo_job *take(lane *lane) {
-  if (lane->closed) return NULL;
+  if (is_halted(lane)) return NULL;
   list *node = slow_job_may_start(lane) ? list_shift(&lane->slow) : NULL;
   while (!node) {
     if (list_empty(&lane->queue) && atomic_load(&lane->incoming))
@@ -172,7 +174,7 @@ static void rest(worker *worker, bool redundant) {
   lane->standby |= on_standby;
   lane->awake--;
   lane->searching--;
-  if (publish(lane) || !has_jobs(lane) || lane->closed) {
+  if (publish(lane) || !has_jobs(lane) || is_halted(lane)) {
     uint64_t start = monotonic_now();
     if (on_standby) {
       list_append(&lane->sleepers, &worker->sleeping);
@@ -299,16 +301,20 @@ static bool exit_must_wait(lane *lane) {
   return false;
 }
 
-void lane_close(lane *lane) {
+void lane_close(lane *lane, queued_work work) {
   pthread_mutex_lock(&lane->lock);
   lane->closed = true;
-  while (exit_must_wait(lane)) pthread_cond_wait(&lane->job_ended, &lane->lock);
+  lane->draining = work == WORK_LEFT_TO_THREADS;
+  while (exit_must_wait(lane) || (lane->draining && has_jobs(lane)))
+    pthread_cond_wait(&lane->job_ended, &lane->lock);
+  lane->draining = false;
   /* The threads may all be stuck in reads, so the changes that are still queued are made here. */
   stack_take_all(&lane->incoming, &lane->queue);
   for (list *node; (node = list_shift(&lane->queue));) {
     rondo_job *job = CONTAINER_OF(node, rondo_job, link);
     job->queued = false;
-    if (job->lane == LANE_FILE_WRITE) job->work(job);
+    if (job->lane == LANE_FILE_WRITE || (job->lane == LANE_CPU && work != WORK_DROPPED))
+      job->work(job);
   }
   pthread_mutex_unlock(&lane->lock);
 }

@@ -24,6 +24,7 @@ typedef struct lane {
   unsigned awake;     /* running a job or searching */
   unsigned searching; /* awake without a job: spinning, or just roused */
   bool standby;       /* a sleeper looks in at short intervals */
+  bool draining;      /* it is closed, but its threads still take what is queued */
   uint64_t taken;
   const char *thread_name;
   pthread_cond_t job_ended; /* signalled only once the lane is closed */
@@ -37,8 +38,15 @@ int lane_submit(lane *lane, rondo_job *job);
 /* Posts the job's result as cancelled. -EBUSY if it has begun. */
 int lane_cancel(lane *lane, rondo_job *job);
 
+/* What becomes of CPU work that has not begun. */
+typedef enum queued_work {
+  WORK_DROPPED,
+  WORK_LEFT_TO_THREADS, /* only for a lane that has no other kind of job */
+  WORK_DONE_BY_CALLER,
+} queued_work;
+
 /* Applies the rule for exit. */
-void lane_close(lane *lane);
+void lane_close(lane *lane, queued_work work);
 
 /* In the child of a fork, with the lock held from before it: cancels every job, running or not, and
  * forgets the threads. */
