@@ -73,6 +73,7 @@ fuzz:
 	@cmake --build build-fuzz -j $(JOBS) --target fuzzers
 	tests/fuzz/run $(BUILD) build-fuzz $(FUZZ_SECONDS)
 
+# A fork or a thread that ends midway can leave a count negative, which gcovr calls a parse error.
 coverage:
 	$(INSTALL_PACKAGES) test coverage
 	@cmake -B build-coverage -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Debug \
@@ -80,9 +81,9 @@ coverage:
 	@cmake --build build-coverage -j $(JOBS)
 	@find build-coverage -name '*.gcda' -delete
 	GCOV_ERROR_FILE=/dev/null ctest --test-dir build-coverage -j $(JOBS) -R '$(TESTS)' \
-		-E '^(bench|packages|soak|viewer)/' --output-on-failure
-	gcovr build-coverage --filter '(src|uv|cli|node|tap|clock)/' --print-summary \
-		--txt build-coverage/coverage.txt --html-details build-coverage/coverage.html
+		-E '^(bench/|examples/docs|faults/sandbox|packages/|soak/|viewer/)' --output-on-failure
+	gcovr build-coverage --filter '(src|uv|cli|node|tap|clock)/' --gcov-ignore-parse-errors \
+		--print-summary --txt build-coverage/coverage.txt --html-details build-coverage/coverage.html
 
 lint:
 	$(INSTALL_PACKAGES) test lint

@@ -91,6 +91,7 @@ static bool passes(const subject *subject, const scenario *scenario, injection c
   CHECK(child >= 0);
   if (child == 0) {
     run_once(subject, scenario, injector_install());
+    scenario_lift_fault();
     END_RUN(0);
   }
   int status = 0;

@@ -114,7 +114,7 @@ const parts = {
     const named = await listen(net.createServer(), { path, readableAll: true });
     const { mode } = fs.statSync(path);
     named.close();
-    const name = `rondo-test-${process.pid}`;
+    const name = `rondo-test-${String(process.pid).padStart(7, '0')}`;
     const greeter = net.createServer((socket) => socket.end('hello'));
     await listen(greeter, { path: `\0${name}` });
     const [, padding] = fs.readFileSync('/proc/net/unix', 'utf8').match(`@${name}(@*)\n`) ?? [];
