@@ -43,8 +43,18 @@ static napi_value schedule_yield(napi_env env, napi_callback_info info) {
   return NULL;
 }
 
+static napi_value schedule_expect(napi_env env, napi_callback_info info) {
+  (void)env, (void)info;
+  rondo_schedule_expect();
+  return NULL;
+}
+
 const addon_function schedule_functions[] = {
-    {"scheduleFlags", schedule_flags}, {"schedulePlace", schedule_place},
-    {"scheduleClock", schedule_clock}, {"scheduleCatchUp", schedule_catch_up},
-    {"scheduleYield", schedule_yield}, {0},
+    {"scheduleFlags", schedule_flags},
+    {"schedulePlace", schedule_place},
+    {"scheduleClock", schedule_clock},
+    {"scheduleCatchUp", schedule_catch_up},
+    {"scheduleYield", schedule_yield},
+    {"scheduleExpect", schedule_expect},
+    {0},
 };

@@ -6,6 +6,7 @@
  * @property {() => number} scheduleFlags
  * @property {(kind: number, place: string) => void} schedulePlace
  * @property {() => void} scheduleYield
+ * @property {() => void} scheduleExpect
  * @property {() => number} scheduleClock
  * @property {(until: number) => void} scheduleCatchUp
  */
@@ -27,8 +28,25 @@ function followAtomicsWait(addon) {
   });
 }
 
+/**
+ * V8 compiles on threads of its own, as it does for the parser of the first `fetch`.
+ * @param {Addon} addon
+ */
+function followCompilation(addon) {
+  const wasm = Reflect.get(globalThis, 'WebAssembly');
+  for (const name of wasm ? ['compile', 'instantiate'] : []) {
+    wasm[name] = new Proxy(wasm[name], {
+      apply(compile, self, given) {
+        addon.scheduleExpect();
+        return Reflect.apply(compile, self, given);
+      },
+    });
+  }
+}
+
 /** @param {Addon} addon */
 function start(addon) {
+  followCompilation(addon);
   followAtomicsWait(addon);
   const flags = addon.scheduleFlags();
   if (flags) require('./schedule_places.js').start(addon, flags);

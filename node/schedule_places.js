@@ -34,10 +34,10 @@ function start(addon, flags) {
 
   /** @type {(id: number, type: string) => void} */
   const init = (id, type) => {
-    if (type === 'PROMISE') return;
+    if (type === 'PROMISE' && !(flags & NOTES)) return;
     // Node's own next step, such as a readFile's read, belongs to the line that began the first.
     const place = placeHere() ?? current;
-    if (place) addon.schedulePlace(0, place);
+    if (place && type !== 'PROMISE') addon.schedulePlace(0, place);
     if (flags & NOTES) resources.set(id, { kind: KINDS.get(type) ?? 0, place });
   };
 

@@ -136,6 +136,25 @@ async function npmInstall() {
   fs.rmSync(project, { recursive: true });
 }
 
+/** What a small test does: ten requests, two at a time, to a server of its own that reads a file. */
+function shortTest() {
+  const server = http.createServer(sendFile).listen(0, '127.0.0.1', async () => {
+    const { port } = /** @type {net.AddressInfo} */ (server.address());
+    const url = `http://127.0.0.1:${port}/${path.basename(pagePath)}`;
+    const check = async () => {
+      const response = await new Promise((resolve) => http.get(url, resolve));
+      assert(page.equals(Buffer.concat(await response.toArray())));
+    };
+    for (let i = 0; i < 5; i++) await Promise.all([check(), check()]);
+    server.close();
+  });
+}
+
+function hourOfTimers() {
+  const end = Date.now() + 3_600_000;
+  const timer = setInterval(() => Date.now() >= end && clearInterval(timer), 100);
+}
+
 /** @type {Record<string, () => unknown>} */
 const workloads = {
   stat: () =>
@@ -170,6 +189,8 @@ const workloads = {
     await measure(async () => assert.equal(await treeSize(root), count * page.length));
   },
   'npm-install': npmInstall,
+  'short-test': shortTest,
+  hour: hourOfTimers,
 };
 
 fs.writeFileSync(pagePath, page);

@@ -54,6 +54,7 @@ function findSetup(build) {
     libev: native('bench-libev'),
     libevent: native('bench-libevent'),
     node: onNode(),
+    'eight-nodes': onNode('sh', '-ec', 'for run in 1 2 3 4 5 6 7 8; do "$@"; done', 'sh'),
   };
   // What `rondo trace` sets up, but without the views, whose making would disturb the next run.
   const recorded = [
@@ -69,6 +70,9 @@ function findSetup(build) {
     contenders[`trace-${backend}`] = onNode(...recorded, ...rondoRun);
     contenders[`watchdog-${backend}`] = onNode(...rondoRun.slice(0, -1), '--warn-blocked=100ms');
     const forced = ['env', `RONDO_BACKEND=${backend}`];
+    const explore = ['explore', '--json', '--jobs=1', '--runs=8', '--'];
+    contenders[`explore-${backend}`] = onNode(...forced, rondoRun[0], ...explore);
+    contenders[`virtual-${backend}`] = onNode(...rondoRun.slice(0, -1), '--virtual-time');
     contenders[`api-${backend}`] = native('bench-rondo', ...forced);
     const httpServer = native('../examples/http_server', ...forced);
     contenders[`one-loop-${backend}`] = { ...httpServer, args: ['0', '1'] };

@@ -142,6 +142,16 @@ const cost = [
       goal: { ratio: 0.98 },
     }),
   ),
+  inNode('explore-runs', 'short-test', 2, {
+    load: 'launch',
+    contenders: ['eight-nodes', ...onBothBackends('explore')],
+    goal: { ratio: 1 / 1.2 },
+  }),
+  inNode('hour-of-timers', 'hour', 1, {
+    load: 'launch',
+    contenders: onBothBackends('virtual'),
+    goal: { limit: 1e9 },
+  }),
   inC('tick', 3e6, 5, { workload: 'ticks', ...AGAINST_NODE }),
   inC('promise-step', 3e6, 1, { workload: 'promises', ...AGAINST_NODE }),
 ];

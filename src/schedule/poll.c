@@ -107,6 +107,15 @@ static verdict wait_for_turn(scheduler *self, rondo_time deadline) {
   return verdict;
 }
 
+/* Work that an engine gives its own threads takes one turn for each of its stages, however long it
+ * really takes. Events may wait for it. */
+static bool hears_from_helper(scheduler *self) {
+  rondo_loop *loop = self->loop;
+  self->expects_helper &= loop->poller.wakeups_due && !wakeups_are_held(loop);
+  if (self->expects_helper) schedule_expect_stir();
+  return self->expects_helper;
+}
+
 static void poll_until(scheduler *self, bool waits) {
   rondo_loop *loop = self->loop;
   bool asleep = false;
@@ -120,7 +129,7 @@ static void poll_until(scheduler *self, bool waits) {
     bool has_any = rest.count || loop->poller.wakeups_due || !list_empty(&self->offers);
     if (asleep && has_any) observe_wait_end(loop, true);
     asleep &= !has_any;
-    bool delivered = rounds_run(self, busy, verdict == VERDICT_DELIVER);
+    bool delivered = rounds_run(self, hears_from_helper(self) || busy, verdict == VERDICT_DELIVER);
     if (delivered) self->idle_polls = 0;
     if (run_unchosen(self, &rest) || delivered) return;
     if (busy) {

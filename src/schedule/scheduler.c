@@ -12,11 +12,9 @@
 #include "schedule/hash.h"
 #include "schedule/virtual_clock.h"
 
-        /* Of the reads of the clock in one callback, only so many may find it in a new millisecond.
-         */
-        enum {
-          MAX_TICK_READS = 4
-        };
+/* Of the reads of the clock in one callback, only so many may find it in a new millisecond.
+ */
+enum { MAX_TICK_READS = 4 };
 
 static _Thread_local struct {
   scheduler *running; /* the last to have begun a phase, or else the last made */
@@ -231,7 +229,10 @@ int rondo_schedule_set_role(rondo_loop *loop, rondo_role role) {
   return 0;
 }
 
-void rondo_schedule_expect(void) { schedule_expect_stir(); }
+void rondo_schedule_expect(void) {
+  schedule_expect_stir();
+  if (scheduler_of_thread()) thread.running->expects_helper = true;
+}
 
 unsigned rondo_schedule_flags(rondo_loop *loop) {
   scheduler *self = loop ? scheduler_of(loop) : NULL;

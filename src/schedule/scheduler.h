@@ -47,6 +47,7 @@ typedef struct scheduler {
   const actor *actor; /* of the thread that last ran it */
   bool chooses;       /* or else it keeps the usual order */
   bool ran, has_spawned, owns_world;
+  bool expects_helper; /* a thread without a loop may have been given work */
   uint32_t key, age;
   source phases[RONDO_PHASE_CLOSE + 1];
   source *source;     /* of the callback that is running */

@@ -157,12 +157,25 @@ static int take_prefix(reader *in) {
   return version == 1 ? 0 : -ENOTSUP;
 }
 
+/* What editors and chats put around a word: a byte order mark, a no-break or zero-width space, and
+ * straight or curled quotes. */
+static size_t wrapping_size(const char *from, const char *to, bool at_end) {
+  static const char *const marks[] = {" ",      "\t",     "\r",     "\n",     "\"",
+                                      "'",      "`",      "\ufeff", "\u00a0", "\u200b",
+                                      "\u2018", "\u2019", "\u201c", "\u201d"};
+  for (size_t i = 0; i < sizeof marks / sizeof marks[0]; i++) {
+    size_t size = strlen(marks[i]);
+    if (size <= (size_t)(to - from) && memcmp(at_end ? to - size : from, marks[i], size) == 0)
+      return size;
+  }
+  return 0;
+}
+
 int rondo_schedule_parse(rondo_schedule *schedule, const char *token, size_t size) {
   if (!schedule || !token) return -EINVAL;
-  static const char wrapping[] = " \t\r\n\"'`";
   reader in = {.next = token, .end = token + size};
-  while (in.next < in.end && is_one_of(*in.next, wrapping)) in.next++;
-  while (in.next < in.end && is_one_of(in.end[-1], wrapping)) in.end--;
+  for (size_t skip; (skip = wrapping_size(in.next, in.end, false));) in.next += skip;
+  for (size_t skip; (skip = wrapping_size(in.next, in.end, true));) in.end -= skip;
   rondo_schedule_init(schedule);
   int error = take_prefix(&in);
   if (error) return error;

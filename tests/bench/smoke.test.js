@@ -25,10 +25,10 @@ function bench(args, env) {
 test('the workloads give right results, and a report', { skip }, () => {
   const rows = Object.values(groups)
     .flatMap((group) => group.rows)
-    .filter((row) => row.load !== 'http' && row.workload !== 'npm-install')
+    .filter((row) => row.load !== 'http' && !['npm-install', 'hour'].includes(row.workload))
     .map((row) => row.name)
     .filter((name) => !/^(busy|one-cpu)-/.test(name) || name.endsWith('-turn'));
-  const only = ['layer', 'api', 'node'].map((kind) => `${kind}-${backends[0]}`).join();
+  const only = ['layer', 'api', 'node', 'explore'].map((kind) => `${kind}-${backends[0]}`).join();
   const directory = tempDir();
   const [saved, page] = ['results.json', 'page.md'].map((file) => path.join(directory, file));
   fs.writeFileSync(page, 'before\n<!-- figures -->\nstale\n<!-- end of figures -->\nafter\n');

@@ -1,0 +1,99 @@
+'use strict';
+// What explore and virtual time do for Node in particular.
+
+const assert = require('node:assert/strict');
+const { execFile } = require('node:child_process');
+const { once } = require('node:events');
+const net = require('node:net');
+const path = require('node:path');
+const { test } = require('node:test');
+const { promisify } = require('node:util');
+
+const { rondo, rondoPath } = require('../support/rondo');
+const { explore, node, ordersOf, plainOnly, replay, script, words } = require('./exploring');
+
+function onVirtualTime(source) {
+  const { status, stdout, stderr } = rondo(['run', '--virtual-time', '--', ...script(source)]);
+  assert.deepEqual([status, stderr], [0, '']);
+  return words(stdout);
+}
+
+function explanationOf(source, name) {
+  const cwd = path.dirname(script(source, name)[1]);
+  const { stdout } = rondo(['explore', '--runs', '2', '--timeout', '100s', '--', node, name], { cwd });
+  return /It comes when\n([^]*?) {2}Replay/.exec(stdout)?.[1].trim() ?? stdout;
+}
+
+test('a day passes, and every clock agrees with the timers', () => {
+  const printed = onVirtualTime(`
+    const read = () => [Date.now(), performance.now(), Number(process.hrtime.bigint()) / 1e6];
+    const before = read();
+    let beats = 0;
+    const beating = setInterval(() => beats++, 60_000);
+    setTimeout(() => {
+      clearInterval(beating);
+      console.log(beats, ...read().map((now, i) => Math.round((now - before[i]) / 10)));
+    }, 86_400_030);`);
+  assert.equal(printed, '1440 8640003 8640003 8640003');
+});
+
+test('the date begins on a whole second, so that what is timed by it replays', () => {
+  assert.equal(onVirtualTime('console.log(Date.now() % 1000)'), '0');
+});
+
+test('a busy wait ends, and a worker, a child and sleep share the clock', plainOnly, () => {
+  const printed = onVirtualTime(`
+    const began = Date.now();
+    const say = (name) => () => console.log(name, Math.round((Date.now() - began) / 3_600_000));
+    while (Date.now() < began + 50);
+    const wait = (hours) => 'setTimeout(() => {}, ' + hours * 3_600_000 + ')';
+    new (require('node:worker_threads').Worker)(wait(3), { eval: true }).on('exit', say('worker'));
+    require('node:child_process').execFile(process.execPath, ['-e', wait(2)], say('child'));
+    require('node:child_process').exec('sleep 3600', say('sleep'));`);
+  assert.equal(printed, 'sleep 1 child 2 worker 3');
+});
+
+test('the clock waits for a server outside, so that an honest timeout does not fire', plainOnly, async () => {
+  const server = net.createServer((socket) => setTimeout(() => socket.end('answer'), 100));
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+  const client = script(`
+    const socket = require('node:net').connect(${server.address().port}, '127.0.0.1');
+    socket.setTimeout(100_000, () => process.exit(1)).pipe(process.stdout);`);
+  const { stdout } = await promisify(execFile)(rondoPath, ['run', '--virtual-time', '--', ...client]);
+  assert.equal(stdout, 'answer');
+});
+
+test('a failure is shrunk to its cause, and told by file and line', () => {
+  const explanation = explanationOf(
+    `const fs = require('node:fs');
+    let loaded = false;
+    fs.stat(__filename, () => (loaded = true));
+    fs.access(__filename, () => {});
+    setTimeout(() => (process.exitCode = loaded ? 0 : 1), 5);`,
+    'cache.js',
+  );
+  assert.equal(explanation, 'the stat at cache.js:3 finished after the timer at cache.js:5');
+});
+
+test('operations on one line are told apart, in a module too', plainOnly, () => {
+  const explanation = explanationOf(
+    `import { stat } from 'node:fs';
+    for (const name of 'ab') stat('.', () => console.log(name));`,
+    'both.mjs',
+  );
+  assert.equal(explanation, 'the 1st stat at both.mjs:2 finished after the 2nd stat at both.mjs:2');
+});
+
+test('reads are split unless --no-split says not to, which a token keeps', plainOnly, () => {
+  const command = script(`
+    const net = require('node:net');
+    const server = net.createServer((socket) => {
+      socket.on('data', (chunk) => console.log(String(chunk)));
+      server.close();
+    });
+    server.listen(0, '127.0.0.1', () => net.connect(server.address().port, '127.0.0.1').end('abcdef'));`);
+  assert.deepEqual(ordersOf(explore(['--runs', 1], command)), ['a bc de f']);
+  const [whole] = explore(['--runs', 1, '--no-split'], command).outcomes;
+  assert.equal(whole.stdout, 'abcdef\n');
+  assert.equal(replay(whole.schedule, command).stdout, 'abcdef\n');
+});
