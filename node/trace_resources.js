@@ -54,10 +54,38 @@ const SHOWN_HANDLES = /^(TCP|TCPSERVER|PIPESERVER|UDP|PROCESS|FSEVENT)WRAP$|^STA
 const tracked = makeNote();
 
 /**
- * Ticks are the most numerous, and each is sure to run, so they can go by their asyncId.
+ * Ticks are the most numerous, and each is sure to run, so they can go by their asyncId. A Map that
+ * is filled and emptied all the time keeps rehashing, so it has only those whose slot is taken.
  * @type {Map<number, Tracked>}
  */
-const ticks = new Map();
+const crowdedTicks = new Map();
+const TICK_SLOTS = 256;
+const tickIds = new Float64Array(TICK_SLOTS).fill(NaN);
+/** @type {Tracked[]} */
+const ticks = Array(TICK_SLOTS).fill(undefined);
+
+/**
+ * @param {number} asyncId
+ * @param {Tracked} tick
+ */
+function keepTick(asyncId, tick) {
+  const slot = asyncId & (TICK_SLOTS - 1);
+  if (!Number.isNaN(tickIds[slot])) return void crowdedTicks.set(asyncId, tick);
+  tickIds[slot] = asyncId;
+  ticks[slot] = tick;
+}
+
+/** @param {number} asyncId */
+function takeTick(asyncId) {
+  const slot = asyncId & (TICK_SLOTS - 1);
+  if (tickIds[slot] === asyncId) {
+    tickIds[slot] = NaN;
+    return ticks[slot];
+  }
+  const tick = crowdedTicks.get(asyncId);
+  if (tick) crowdedTicks.delete(asyncId);
+  return tick;
+}
 
 /** The asyncId of the callback that is running, or 0. */
 let running = 0;
@@ -143,16 +171,15 @@ function schedule(type, resource) {
 
 /** @type {(asyncId: number, type: string, trigger: number, resource: any) => void} */
 function init(asyncId, type, trigger, resource) {
-  if (type === 'TickObject') ticks.set(asyncId, scheduleDirect('tick', Queue.TICK, resource.callback));
+  if (type === 'TickObject') keepTick(asyncId, scheduleDirect('tick', Queue.TICK, resource.callback));
   else if (type !== 'PROMISE') tracked.set(resource, schedule(type, resource));
   microtaskFunction = undefined;
 }
 
 /** @param {number} asyncId */
 function before(asyncId) {
-  const tick = ticks.get(asyncId);
+  const tick = takeTick(asyncId);
   if (tick) {
-    ticks.delete(asyncId);
     running = asyncId;
     recorder.begin(tick.id, tick.own);
     return;

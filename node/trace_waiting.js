@@ -53,7 +53,7 @@ function check(id, resource) {
 
 /** Ends the running callback, after saying what it has cancelled. */
 function endCallback() {
-  credit += thorough-- > 0 ? 64 : 1;
+  credit += thorough-- > 0 ? 64 : 1 / 16;
   if (credit >= waiting.size) {
     credit = 0;
     waiting.forEach(check);
