@@ -104,7 +104,7 @@ static int report(void *world, const ending *end) {
 }
 
 int replay_run(const launch *command, const rondo_schedule *schedule) {
-  rondo_world *world = NULL;
+  static rondo_world *world; /* The process that reports destroys it. */
   int status = replay_begin(&world, schedule);
   return status ? status : supervise(command, report, world);
 }

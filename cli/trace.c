@@ -168,7 +168,7 @@ static int record(request *request) {
 }
 
 static int trace_main(int argc, char **argv) {
-  request request = {0};
+  static request request; /* The process that reports destroys its world. */
   read_options(&request, argc, argv);
   for (size_t i = 0; i < request.output_count; i++) {
     int status = file_view_check(request.outputs[i]);

@@ -54,14 +54,14 @@ test('a search that was cut short does not call itself complete', () => {
   assert.deepEqual([runs, complete], [3, false]);
 });
 
-test('a seed gives the same report with any number of jobs, and another seed another', () => {
+test('a seed gives the same report with any number of jobs, and another seed another', plainOnly, () => {
   const search = (seed, jobs) => explore(['--runs', 12, '--seed', seed, '--jobs', jobs], stats(7));
   const first = search(7, 1);
   assert.deepEqual(search(7, 3), first);
   assert.notDeepEqual(search(8, 2), first);
 });
 
-test('shards share out the orders', () => {
+test('shards share out the orders', plainOnly, () => {
   const [one, two] = ['1/2', '2/2'].map((shard) => new Set(ordersOf(explore(['--runs', 9, '--shard', shard], stats(3)))));
   assert.equal(new Set([...one, ...two]).size, 6);
   assert.notDeepEqual(one, two);
@@ -72,7 +72,7 @@ test('--by exit sets the output aside', () => {
   assert.deepEqual([status, outcomes.length, outcomes[0].count], [0, 1, 4]);
 });
 
-test('an output that is new each time leads to advice', () => {
+test('an output that is new each time leads to advice', plainOnly, () => {
   const { stderr } = explore(['--runs', 8, '--jobs', 1], ['sh', '-c', '"$@"; echo $$', 'sh', ...stats(7)]);
   assert.match(stderr, /--by exit/);
 });

@@ -85,6 +85,8 @@ static void the_loops_own_queues_keep_their_order(void **state) {
 
 static void a_search_driven_by_hand_tries_every_order(void **state) {
   (void)state;
+  const char *sanitizer = getenv("RONDO_SANITIZE");
+  if (sanitizer && *sanitizer) skip(); /* It takes too many runs. */
   static rondo_schedule schedule;
   enum { ORDERS = 24, RUNS = 5000 };
   char seen[ORDERS][sizeof "a b c timer"] = {0};
