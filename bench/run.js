@@ -152,6 +152,8 @@ function main() {
     if (values.commands) return rows.forEach((row) => printCommands(setup, row, scale));
     const saved = values.save ?? path.join(setup.data, '../results.json');
     fs.accessSync(path.dirname(saved), fs.constants.W_OK);
+    // Node would spend most of its start on these, which would hide what rondo adds.
+    delete process.env.NODE_EXTRA_CA_CERTS;
     report = measure(setup, rows, { rounds, scale });
     fs.writeFileSync(saved, `${JSON.stringify(report)}\n`);
   }

@@ -28,6 +28,7 @@ function(rondo_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set(environment RONDO=${PROJECT_BINARY_DIR}/rondo RONDO_BUILD_DIR=${PROJECT_BINARY_DIR}
                   RONDO_SANITIZE=${RONDO_SANITIZE} UBSAN_OPTIONS=print_stacktrace=1
+                  NODE_EXTRA_CA_CERTS= # Where it is set, it triples the time that Node takes to start.
                   ASAN_OPTIONS=${per_program}
                   TSAN_OPTIONS=halt_on_error=1:die_after_fork=0:atexit_sleep_ms=0:${per_program})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77
