@@ -33,6 +33,7 @@ function followAtomicsWait(addon) {
  * @param {Addon} addon
  */
 function followCompilation(addon) {
+  /** @type {any} */
   const wasm = Reflect.get(globalThis, 'WebAssembly');
   for (const name of wasm ? ['compile', 'instantiate'] : []) {
     wasm[name] = new Proxy(wasm[name], {
