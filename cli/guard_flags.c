@@ -22,26 +22,6 @@ static uint64_t read_threshold(const subcommand *self, const char *text) {
   return threshold;
 }
 
-/* Takes 1000, 1_000, 1,000 and 1e3. "1.000" could be one or a thousand. */
-static uint64_t read_count(const subcommand *self, const char *text) {
-  char plain[32], *end = plain, *rest = NULL;
-  const char *at = text;
-  for (; *at && end < plain + sizeof plain - 1; at++) {
-    bool groups = at > text && strchr("_, ", *at) && strspn(at + 1, "0123456789") == 3;
-    if (!groups) *end++ = *at;
-  }
-  *end = '\0';
-  double count = strtod(plain, &rest);
-  bool is_number =
-      !*at && !rest[strspn(rest, " \t\r\n")] && (!strchr(plain, '.') || strpbrk(plain, "eE"));
-  if (!is_number || !(count >= 1 && count <= 1e15) || count != (double)(uint64_t)count)
-    usage_error(
-        self,
-        "--max-ticks-per-iteration needs a whole number from 1 to 1e15, such as 1000, not '%.100s'",
-        text);
-  return (uint64_t)count;
-}
-
 /* The others cannot be caught, come by themselves, end the command, or are Node's, as USR1 is. */
 static uint64_t read_signal(const subcommand *self, const char *text) {
   static const int usable[] = {SIGUSR2, SIGQUIT, SIGHUP, SIGURG, SIGPWR};
@@ -56,7 +36,8 @@ static uint64_t read_signal(const subcommand *self, const char *text) {
 
 void guard_flags_read(guard_flags *flags, const subcommand *self, int option, const char *value) {
   if (option == WARN_BLOCKED) flags->warn_blocked = read_threshold(self, value);
-  if (option == MAX_TICKS) flags->max_ticks = read_count(self, value);
+  if (option == MAX_TICKS)
+    flags->max_ticks = positive_option(self, "--max-ticks-per-iteration", value, 1e15);
   if (option == WHY_ALIVE && !flags->why_alive_signal) flags->why_alive_signal = SIGUSR2;
   if (option == WHY_ALIVE_SIGNAL) flags->why_alive_signal = read_signal(self, value);
   if (option == STATS) flags->stats = 1;

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "duration.h"
 #include "message.h"
@@ -37,4 +38,21 @@ rondo_time duration_option(const subcommand *self, const char *flag, const char 
   const char *problem = duration_parse(text, &duration);
   if (problem) usage_error(self, "%s: '%.100s' %s", flag, text, problem);
   return duration;
+}
+
+/* "1.000" could be one or a thousand. */
+uint64_t positive_option(const subcommand *self, const char *flag, const char *text, double most) {
+  char plain[32], *end = plain, *rest = NULL;
+  const char *at = text;
+  for (; *at && end < plain + sizeof plain - 1; at++) {
+    bool groups = at > text && strchr("_, ", *at) && strspn(at + 1, "0123456789") == 3;
+    if (!groups) *end++ = *at;
+  }
+  *end = '\0';
+  double count = strtod(plain, &rest);
+  bool is_number =
+      !*at && !rest[strspn(rest, " \t\r\n")] && (!strchr(plain, '.') || strpbrk(plain, "eE"));
+  if (!is_number || !(count >= 1 && count <= most) || count != (double)(uint64_t)count)
+    usage_error(self, "%s needs a whole number from 1 to %.10g, not '%.100s'", flag, most, text);
+  return (uint64_t)count;
 }

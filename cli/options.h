@@ -20,6 +20,9 @@ int next_option(const subcommand *self, int argc, char **argv, const char *lette
 /* The value of `flag`, such as "--max-delay", as a duration. It reports a wrong one, and exits. */
 rondo_time duration_option(const subcommand *self, const char *flag, const char *text);
 
+/* The same for a whole number from 1 to `most`, written as 1000, 1_000, 1,000 or 1e3. */
+uint64_t positive_option(const subcommand *self, const char *flag, const char *text, double most);
+
 /* Prints the message and the subcommand's usage, and exits with EXIT_USAGE. */
 _Noreturn void usage_error(const subcommand *self, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

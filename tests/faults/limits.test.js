@@ -13,13 +13,13 @@ const outputs = (count) => Array.from({ length: count }, (_, n) => `-o ${n}.json
 
 for (const [most, more, message] of [
   ['run --warn-blocked 8760h', 'run --warn-blocked 8761h', /longer than a year/],
-  ['run --max-ticks-per-iteration 1e15', 'run --max-ticks-per-iteration 2e15', /from 1 to 1e15/],
+  ['run --max-ticks-per-iteration 1e15', 'run --max-ticks-per-iteration 2e15', /from 1 to 1e\+15/],
   ['trace --max-size 4G', 'trace --max-size 4097M', /from 64K to 4G/],
   ['trace --max-size 64K', 'trace --max-size 63K', /from 64K to 4G/],
   [`trace ${outputs(8)}`, `trace ${outputs(9)}`, /8 times at most/],
   ['explore --runs 10000000', 'explore --runs 10000001', /from 1 to 10000000/],
   ['explore --jobs 256', 'explore --jobs 257', /from 1 to 256/],
-  ['explore --shard 1/100000', 'explore --shard 1/100001', /--shard needs/],
+  ['explore --shard 1/100000', 'explore --shard 1/100001', /N at most 100000/],
   ['explore --max-delay 1h', 'explore --max-delay 61min', /an hour at most/],
 ]) {
   test(`${more} is past its limit`, () => {

@@ -23,6 +23,7 @@ static void decide_from(rondo_schedule *schedule, const uint8_t *data, size_t si
     memcpy(&each, data + at, sizeof each);
     rondo_schedule_decide(schedule, each.key, each.value);
     schedule->strategy = (rondo_strategy)(each.key % (RONDO_STRATEGY_RANDOM + 1));
+    schedule->flags = each.key & RONDO_SCHEDULE_NO_SPLIT;
     schedule->seed = each.value;
     schedule->max_delay = (rondo_time)(each.key % (RONDO_LONGEST_MAX_DELAY / 1000 + 1)) * 1000;
     schedule->length = each.value;
