@@ -33,12 +33,14 @@ void result_announce(rondo_loop *loop) {
 }
 
 /* A pool thread seldom answers before the immediates that were set along with its job have run.
- * Programs come to rely on that, so a busy loop holds an inline result back for one turn. */
+ * Programs come to rely on that, so a busy loop holds an inline result back for one turn. The
+ * pool's results wait behind it, since their jobs may have been started after it. */
 void results_collect(rondo_loop *loop, bool posted, bool busy) {
   results *results = &loop->results;
   list_splice(&results->ready, &results->held);
-  list_splice(busy ? &results->held : &results->ready, &results->fresh);
-  if (posted) stack_take_all(&loop->inbox.results, &results->ready);
+  list *place = busy && !list_empty(&results->fresh) ? &results->held : &results->ready;
+  list_splice(place, &results->fresh);
+  if (posted) stack_take_all(&loop->inbox.results, place);
 }
 
 void result_run(rondo_loop *loop, rondo_job *job) {

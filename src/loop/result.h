@@ -33,7 +33,7 @@ struct rondo_job {
 typedef struct results {
   list ready; /* to run in this poll, oldest first */
   list fresh; /* of jobs that ran on the loop's thread since the last poll */
-  list held;  /* the same, from before the last poll */
+  list held;  /* those that the last poll held back */
   push_history started;
   size_t owed[LANES]; /* jobs whose callback has not run yet */
 } results;

@@ -251,6 +251,18 @@ static void nothing_overtakes_an_operation_on_its_descriptor(void **state) {
   assert_ok(INLINE(close, got_result, fd));
 }
 
+/* The immediate makes the loop hold the stat's result back, and the pause lets the pool answer. */
+static void a_later_operation_does_not_report_before_an_inline_one(void **state) {
+  need_inline(*state);
+  rondo_loop *loop = *state;
+  assert_ok(rondo_file_stat(loop, temp_dir(), 0, got_stat, "stat"));
+  assert_ok(rondo_file_unlink(loop, temp_path("missing"), got_result, "unlink"));
+  assert_ok(rondo_set_immediate(loop, log_text, "immediate"));
+  usleep(20000);
+  assert_ok(rondo_run(loop));
+  assert_log("immediate stat unlink");
+}
+
 static void the_switch_sends_everything_to_the_pool(void **state) {
   need_inline(*state);
   assert_ok(rondo_loop_destroy(*state));
@@ -306,6 +318,7 @@ int main(void) {
       loop_test(looking_at_a_file_keeps_its_locks),
       loop_test(nothing_overtakes_a_change),
       loop_test(nothing_overtakes_an_operation_on_its_descriptor),
+      loop_test(a_later_operation_does_not_report_before_an_inline_one),
       loop_test(the_switch_sends_everything_to_the_pool),
       loop_test(an_endless_chain_starves_nothing),
   };
