@@ -107,6 +107,9 @@ static int follow_script(program *found, const mapped_file *script) {
   char line[MAX_FIRST_LINE] = "";
   memcpy(line, script->bytes, script->size < sizeof line ? script->size : sizeof line - 1);
   line[strcspn(line, "\n")] = '\0';
+  if (strncmp(line, "\xef\xbb\xbf#!", 5) == 0)
+    complain(0, "%s starts with a byte-order mark, which hides its #! line; save it without one",
+             found->binary);
   char *rest = NULL;
   const char *name = strncmp(line, "#!", 2) == 0 ? strtok_r(line + 2, " \t", &rest) : NULL;
   if (!name) name = "/bin/sh"; /* as execvp does for a file that the kernel does not know */

@@ -56,6 +56,12 @@ test('a command that is not found gives 127', () => {
   assertRefused(rondoRun([writeProgram('c', '#!/bin/sh\r\n')]), 127, /carriage return/);
 });
 
+test('a byte-order mark before #! is named, and the script runs as it would alone', () => {
+  const result = rondoRun([writeProgram('marked', '\ufeff#!/no/such\necho ran\n')]);
+  assert.match(result.stderr, /^rondo: .*marked starts with a byte-order mark/);
+  assert.deepEqual([result.status, result.stdout], [0, 'ran\n']);
+});
+
 test('a command that cannot be run gives 126', () => {
   assertRefused(rondoRun([directory]), 126, /Is a directory/);
   assertRefused(rondoRun([writeProgram('plain', 'true', 0o644)]), 126, /make it executable/);
