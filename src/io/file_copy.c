@@ -19,9 +19,10 @@ static void wait_until_writable(int fd) { poll(&(struct pollfd){fd, POLLOUT, 0},
 
 static int64_t move_by_range(int from, off_t offset, size_t size, int to) {
   int64_t moved = file_result(copy_file_range(from, &offset, to, NULL, size, 0));
-  /* Filters, CIFS and old CephFS refuse with the last two. A true one comes again the next way. */
+  /* Filters, CIFS and old CephFS refuse with EPERM or EACCES, and O_APPEND gives EBADF. A true one
+   * comes again the next way. */
   bool refused = moved == -EINVAL || moved == -EXDEV || moved == -ENOSYS || moved == -EIO ||
-                 moved == -EPERM || moved == -EACCES;
+                 moved == -EPERM || moved == -EACCES || moved == -EBADF;
   return refused ? -EOPNOTSUPP : moved;
 }
 

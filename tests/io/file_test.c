@@ -199,6 +199,15 @@ static void send_takes_from_a_pipe(void **state) {
   close(to), close(ends[0]), close(ends[1]);
 }
 
+static void send_appends_to_a_file(void **state) {
+  int from = open(temp_file("tail", "def"), O_RDONLY);
+  int to = open(temp_file("appended", "abc"), O_WRONLY | O_APPEND);
+  assert_int_equal(DO(send, from, 0, SIZE_MAX, to), 3);
+  assert_contents(state, temp_path("appended"), "abcdef");
+  assert_int_equal(DO(send, from, 0, 1, from), -EBADF);
+  close(from), close(to);
+}
+
 static void more_pieces_than_one_call_takes_are_all_written(void **state) {
   enum { COUNT = IOV_MAX * 4, EMPTY = IOV_MAX + 5 };
   static unsigned char bytes[COUNT * 3], back[COUNT * 3];
@@ -339,6 +348,7 @@ int main(void) {
       loop_test(a_copy_has_the_bytes_and_the_mode),
       loop_test(send_waits_for_a_full_socket),
       loop_test(send_takes_from_a_pipe),
+      loop_test(send_appends_to_a_file),
       loop_test(more_pieces_than_one_call_takes_are_all_written),
       loop_test(a_write_that_stops_short_gives_its_count),
       loop_test(a_write_goes_on_after_short_writes),
