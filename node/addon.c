@@ -46,7 +46,10 @@ static void export_table(napi_env env, napi_value exports, const addon_function 
 }
 
 NAPI_MODULE_INIT() {
-  rondo_loop *loop = loop_of(env);
+  /* Node 24's test runner repeats the --require of NODE_OPTIONS on its children's command lines. */
+  static _Thread_local bool was_loaded;
+  rondo_loop *loop = was_loaded ? NULL : loop_of(env);
+  was_loaded = true;
   napi_value attached = NULL;
   napi_get_boolean(env, loop != NULL, &attached);
   napi_set_named_property(env, exports, "attached", attached);

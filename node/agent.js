@@ -4,7 +4,7 @@
 
 const path = require('node:path');
 
-/** The native part, or undefined where Node does not run on rondo or may load no addon. */
+/** The native part; undefined where Node is not on rondo, may load no addon, or has the agent already. */
 function loadAddon() {
   try {
     const addon = require(path.join(__dirname, 'addon.node'));

@@ -12,7 +12,7 @@
 
 #include "base/monotonic.h"
 
-enum { FIRST_SIZE = 4096, LARGEST_STEP = 1 << 20 };
+enum { FIRST_SIZE = 4096, LARGEST_STEP = 1 << 20, LONGEST_COMMAND = 4096 };
 
 static void *map(int fd, size_t size) {
   void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
@@ -39,13 +39,17 @@ static int map_spent(trace_file *file, const char *directory) {
   return error;
 }
 
+/* One that is too long loses its options first: Node's test runner puts dozens before the file. */
 static void read_command(char *command, size_t size) {
+  char words[LONGEST_COMMAND + 1] = "";
   int fd = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
   if (fd < 0) return;
-  ssize_t length = read(fd, command, size - 1);
+  ssize_t length = read(fd, words, LONGEST_COMMAND);
   close(fd);
-  for (ssize_t i = 0; i < length - 1; i++)
-    if (!command[i]) command[i] = ' ';
+  size_t used = 0;
+  for (char *word = words; word - words < length && used < size; word += strlen(word) + 1)
+    if ((size_t)length <= size || strncmp(word, "--", 2) != 0)
+      used += (size_t)snprintf(command + used, size - used, "%s%s", used ? " " : "", word);
 }
 
 static void write_header(rondo_recording *header) {

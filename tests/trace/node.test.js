@@ -4,7 +4,7 @@
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
 
-const { rondo, run } = require('../support/rondo');
+const { buildDir, rondo, run } = require('../support/rondo');
 const { node, scratch, story, trace, traceScript } = require('./traces');
 
 test('each callback has its phase, name, line and parent, even if it prints nothing', () => {
@@ -170,4 +170,13 @@ test("the terminal view of a suite leaves out its package manager and the runner
   assert.match(view(), / step +immediate +one\.test\.js:1 /);
   assert.doesNotMatch(view(), / launch +immediate /);
   assert.match(view('--internal'), / launch +immediate /);
+});
+
+test('an agent that is required twice records once, and many options do not hide the script', () => {
+  const again = `--require=${buildDir}/agent/agent.js`;
+  scratch('twice.js', "setImmediate(function step() { console.log('said'); });");
+  const traced = trace([node, again, ...Array(20).fill('--no-warnings'), 'twice.js']);
+  assert.deepEqual(story(traced), ['main main', 'check step twice.js:1']);
+  assert.equal(traced.callbacks[1].output, 'said\n');
+  assert.match(traced.events.find(({ name }) => name === 'process_name').args.name, /node twice\.js$/);
 });
