@@ -9,6 +9,8 @@ const { count, duration, number } = require('./words.js');
 
 /** In microseconds: a timer that fires within this time of its moment is on time. */
 const ON_TIME = 3000;
+/** In microseconds: how long after a timer's start it may have been recorded. */
+const RECORDING_LAG = 1e6;
 
 /** What has happened when a callback of each kind runs. */
 const NEWS = new Map([
@@ -153,8 +155,20 @@ function newsOf({ args: { event, kind = '' } }) {
   return news ? `${news}, which emits '${event}'` : `I/O has led to the event '${event}'`;
 }
 
-/** @param {Step} step */
-function explainWait({ args: { why, timeout = 0, woke }, start, end, sleeps, slept = 0 }) {
+/**
+ * Node and V8 set timers too, which the reader would look for in vain.
+ * @param {Moment} moment
+ * @param {number} due
+ */
+function nameOfNextTimer({ waiting, tour: { track } }, due) {
+  const shown = waiting.timers.first.some((timer) => timer.due <= due + RECORDING_LAG);
+  return track.node && !shown ? "the next timer, one of Node's own," : 'the next timer';
+}
+
+/** @param {Moment} moment */
+function explainWait(moment) {
+  const { args, start, end, sleeps, slept = 0 } = moment.step;
+  const { why, timeout = 0, woke } = args;
   if (sleeps) {
     const last = woke === 'timer' ? 'until a timer is due' : woke ? 'until I/O arrives' : 'in vain';
     return `None of your callbacks is ready, so poll sleeps ${number(sleeps)} times while Node does its own work, ${duration(slept)} in all, ${last}.`;
@@ -162,7 +176,7 @@ function explainWait({ args: { why, timeout = 0, woke }, start, end, sleeps, sle
   const time = duration(end - start);
   const plan =
     why === 'timer'
-      ? `Nothing is ready to run and the next timer is ${duration(timeout)} away, so poll sleeps`
+      ? `Nothing is ready to run and ${nameOfNextTimer(moment, start + timeout)} is ${duration(timeout)} away, so poll sleeps`
       : 'Nothing is ready to run and no timer is set, so poll sleeps until there is I/O';
   if (!woke) return `${plan}; the trace ends ${time} later.`;
   if (woke === 'timer') return `${plan} until it is due.`;
@@ -209,7 +223,7 @@ function explain(moment, trace) {
   const { step } = moment;
   const { kind, event } = step.args;
   if (step.type === 'end') return explainEnd(moment, trace);
-  if (step.type === 'wait') return explainWait(step);
+  if (step.type === 'wait') return explainWait(moment);
   if (kind === 'rejection' || event === 'unhandledRejection')
     return 'Both queues are empty and a rejected promise still has no handler, so that is reported now.';
   switch (step.place) {

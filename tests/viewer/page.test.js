@@ -35,8 +35,9 @@ const ORDER_STEPS = [
 ];
 
 // The page of the saved sample, whose times are fixed, with some of its `rondo` object replaced.
-function samplePage(changes = {}) {
+function samplePage(changes = {}, keeps = () => true) {
   const saved = JSON.parse(fs.readFileSync(path.join(sourceDir, 'tests/trace/sample.json')));
+  saved.traceEvents = saved.traceEvents.filter(keeps);
   const cwd = newDirectory();
   const [json, html] = ['trace.json', 'trace.html'].map((name) => path.join(cwd, name));
   fs.writeFileSync(json, JSON.stringify({ ...saved, rondo: { ...saved.rondo, ...changes } }));
@@ -109,6 +110,12 @@ describe('the page', { skip: sanitizer !== '' && 'the plain build tests it' }, (
     assert.equal(await titleOf(page), "afterWriteTick (Node's own)");
     await page.keyboard.press('i');
     assert.equal(await titleOf(page), 'first');
+  });
+
+  test("says so if poll waits for a timer that is not the program's", async (t) => {
+    const page = await open(t, browser, samplePage({}, ({ args }) => args?.kind !== 'timer'));
+    await pick(page, 'waits');
+    assert.match((await shown(page)).sentence, /next timer, one of Node's own, is 4\sms away/);
   });
 
   test('says what was left out, does without sources, and fits every width', async (t) => {
