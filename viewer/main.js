@@ -24,7 +24,7 @@ function introduce({ command, leftOut, tracks }) {
   const words = command.join(' ');
   document.title = `${shorten(words, 80)} · rondo`;
   find('#command').textContent = find('#command').title = words;
-  const notices = tracks.length ? leftOut : ['The command never started a loop.', ...leftOut];
+  const notices = tracks.length || leftOut.length ? leftOut : ['The command never started a loop.'];
   find('#notice').textContent = notices.join(' ');
   find('#notice').hidden = notices.length === 0;
   for (const { name } of tracks) trackChoice.append(element('option', '', shorten(name, 80)));

@@ -134,6 +134,11 @@ describe('the page', { skip: sanitizer !== '' && 'the plain build tests it' }, (
     }
   });
 
+  test('says once that a command started no loop', async (t) => {
+    const page = await open(t, browser, tracePage(['true']));
+    assert.equal((await page.innerText('#notice')).match(/never started/g).length, 1);
+  });
+
   test('keeps names, source and output as text', async (t) => {
     const text = '</script><!--<img src=x onerror=alert(1)>&amp;';
     const lines = [
