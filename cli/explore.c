@@ -27,15 +27,6 @@ static bool take_number(const char **text, uint64_t *number) {
   return fits && at > first;
 }
 
-static unsigned count_option(const char *flag, const char *text, unsigned most) {
-  const char *rest = text;
-  uint64_t count = 0;
-  if (!take_number(&rest, &count) || *rest || !count || count > most)
-    usage_error(&explore_subcommand, "%s needs a whole number from 1 to %u, not '%s'", flag, most,
-                text);
-  return (unsigned)count;
-}
-
 static uint32_t seed_option(const char *text) {
   const char *rest = text;
   uint64_t seed = 0;
@@ -102,9 +93,12 @@ static void read_options(exploration *self, int argc, char **argv) {
   };
   for (int option = 0;
        (option = next_option(&explore_subcommand, argc, argv, "", options)) != -1;) {
-    if (option == RUNS) self->search.runs = count_option("--runs", optarg, MAX_RUNS);
+    if (option == RUNS)
+      self->search.runs =
+          (unsigned)positive_option(&explore_subcommand, "--runs", optarg, MAX_RUNS);
     if (option == SEED) self->search.seed = seed_option(optarg);
-    if (option == JOBS) self->jobs = count_option("--jobs", optarg, MAX_JOBS);
+    if (option == JOBS)
+      self->jobs = (unsigned)positive_option(&explore_subcommand, "--jobs", optarg, MAX_JOBS);
     if (option == SHARD) read_shard(&self->search, optarg);
     if (option == MAX_DELAY) self->search.max_delay = max_delay_option(optarg);
     if (option == NO_SPLIT) self->search.flags |= RONDO_SCHEDULE_NO_SPLIT;

@@ -6,7 +6,7 @@
 #include "exploration.h"
 #include "words.h"
 
-enum { MAX_EXPLAINED = 5, MAX_TRIALS = 80, MAX_HUNG_TRIALS = 8 };
+enum { MAX_EXPLAINED = 5, MAX_TRIALS = 80, MAX_HUNG_TRIALS = 8, QUICK_REPEATS = 4 };
 
 typedef struct shrinking {
   exploration *self;
@@ -72,8 +72,14 @@ static int explain(exploration *self, outcome *outcome) {
   if (steady <= 0) return shrinking.status;
   unsigned trials = outcome->first.hung ? MAX_HUNG_TRIALS : MAX_TRIALS;
   rondo_shrink(&schedule, outcome->first.world, trials, gives_outcome, &shrinking);
-  return shrinking.status || trials_interrupted() ? shrinking.status
-                                                  : put_into_words(&shrinking, &schedule);
+  /* What comes by chance may have come in each of a few runs. */
+  bool is_quick = outcome->first.taken < RONDO_SECOND;
+  for (int i = 0; is_quick && i < QUICK_REPEATS && steady > 0; i++)
+    steady = gives_outcome(&shrinking, &schedule);
+  outcome->is_unsteady = steady == 0;
+  return steady <= 0 || shrinking.status || trials_interrupted()
+             ? shrinking.status
+             : put_into_words(&shrinking, &schedule);
 }
 
 static bool is_first_with_code(const exploration *self, const outcome *candidate) {

@@ -1,6 +1,8 @@
 /* What explore prints. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "../message.h"
@@ -104,7 +106,25 @@ static bool has_cut_output(const exploration *self) {
   return false;
 }
 
+static bool has_unread_input(void) {
+  struct stat input;
+  int size = 0;
+  return fstat(STDIN_FILENO, &input) == 0 && (S_ISFIFO(input.st_mode) || S_ISSOCK(input.st_mode)) &&
+         ioctl(STDIN_FILENO, FIONREAD, &size) == 0 && size > 0;
+}
+
 static void print_advice(const exploration *self, FILE *to) {
+  if (has_unread_input())
+    fputs(
+        "rondo: The runs got no input, since a pipe can be read only once. Give stdin from a file, "
+        "with <.\n",
+        to);
+  if (self->usual_code)
+    fputs(
+        "rondo: The usual order fails too. If the command passes by itself, it may count on real "
+        "time: on the virtual clock computing takes none, and the times of files do not follow "
+        "it.\n",
+        to);
   if (outputs_are_noisy(self))
     fputs(
         "rondo: Most runs printed something new, as when the output has timings in it. "

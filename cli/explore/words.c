@@ -82,11 +82,14 @@ static void print_noun(FILE *to, const rondo_world *world, const rondo_choice *c
                        bool numbered) {
   static const char *const endings[] = {"th", "st", "nd", "rd"};
   unsigned number = numbered ? ordinal_of(world, choice) : 0;
-  fputs("the ", to);
+  /* It is the pipe that is the second, not the data on it. */
+  const char *noun = noun_of(choice), *owner = strstr(noun, " the ");
+  int before = owner ? (int)(owner - noun + strlen(" the ")) : 0;
+  fprintf(to, "the %.*s", before, noun);
   if (number)
     fprintf(to, "%u%s ", number,
             endings[number % 10 < 4 && number % 100 / 10 != 1 ? number % 10 : 0]);
-  fputs(noun_of(choice), to);
+  fputs(noun + before, to);
   char *place = place_resolve(rondo_world_text(world, choice->place));
   if (place) fprintf(to, " at %s", place);
   free(place);
@@ -133,16 +136,25 @@ static void print_after(FILE *to, const story *story, const char *words,
 
 /* An event on another line says more than Node's own, or than the next step of the same call. */
 static int interest_of(const rondo_choice *event, const rondo_choice *waiting) {
+  if (event->type == RONDO_CHOICE_EXIT) return 4;
   if (!event->place) return 1;
   if (event->place == waiting->place) return 2;
   return event->type == RONDO_CHOICE_NOTE && event->kind == RONDO_KIND_TIMER ? 4 : 3;
 }
 
+/* Of the steps of one call, the last is the one that the program sees. */
+static bool says_more(const rondo_choice *event, const rondo_choice *earlier,
+                      const rondo_choice *waiting) {
+  int lead = interest_of(event, waiting) - interest_of(earlier, waiting);
+  bool goes_on =
+      event->parent && event->parent == earlier->source && event->place == earlier->place;
+  return lead > 0 || (!lead && (goes_on || (event->source && event->source == earlier->source)));
+}
+
 static void tell_wait(FILE *to, const story *story, const rondo_choice *waiting) {
   const rondo_choice *rival = NULL, *each = waiting + 1;
   for (; each < story->end && each->key != waiting->key; each++)
-    if (is_event(each) && (!rival || interest_of(each, waiting) > interest_of(rival, waiting)))
-      rival = each;
+    if (is_event(each) && (!rival || says_more(each, rival, waiting))) rival = each;
   bool numbered =
       rival && rival->age && rival->actor == waiting->actor && read_alike(rival, waiting);
   print_noun(to, story->world, waiting, numbered);

@@ -97,7 +97,8 @@ typedef enum rondo_choice_type {
   RONDO_CHOICE_ENTRY,  /* the start of a process or a worker: 1 if it is late */
   /* 1 if it happens. */
   RONDO_CHOICE_EARLY, /* a result comes before the immediates that were set along with its job */
-  RONDO_CHOICE_STALL, /* a turn takes until the next timer is due */
+  RONDO_CHOICE_STALL, /* a turn takes until the next timer is due; each further 1 adds a tenth of
+                         max_delay */
   RONDO_CHOICE_LATE,  /* poll oversleeps a timer */
   RONDO_CHOICE_TICK,  /* a millisecond ends between two reads of the clock in one callback */
   RONDO_CHOICE_PAUSE, /* other processes run after a write to a pipe */
@@ -130,8 +131,9 @@ typedef struct rondo_choice {
 
 /* What a run met with that a schedule does not decide, or not in every way. */
 enum rondo_world_marks {
-  RONDO_WORLD_SEVERAL = 1 << 0,   /* more than one thread or process ran a loop */
-  RONDO_WORLD_STRANGERS = 1 << 1, /* a process that does not run on rondo */
+  RONDO_WORLD_SEVERAL = 1 << 0, /* more than one thread or process ran a loop */
+  RONDO_WORLD_STRANGERS =
+      1 << 1, /* a process that does not run on rondo, a signal or a change of a watched file */
   RONDO_WORLD_REAL_TIME = 1 << 2, /* the clock followed real time, for something outside */
   RONDO_WORLD_PARALLEL = 1 << 3,  /* a thread blocked or spun, so that others ran beside it */
   RONDO_WORLD_WROTE = 1 << 4,     /* files were changed */

@@ -3,7 +3,7 @@
 #include "schedule/virtual_clock.h"
 #include "schedule/world.h"
 
-enum { DELAYS_IN_A_ROW = 4, IDLE_PER_DELAY = 4, IDLE_PER_STALL = 20, FAR_FOR_STALLS = 50 };
+enum { DELAYS_IN_A_ROW = 4, IDLE_PER_DELAY = 4, IDLE_PER_STALL = 100, FAR_FOR_STALLS = 50 };
 
 static rondo_time less(rondo_time time, rondo_time by) { return time > by ? time - by : 0; }
 

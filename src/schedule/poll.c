@@ -76,6 +76,7 @@ static bool run_unchosen(scheduler *self, const unchosen *rest) {
     watcher *watcher = watcher_of(loop, rest->events[i]);
     if (watcher) watcher_run(loop, watcher, rest->events[i].events);
   }
+  if (rest->count) world_mark(RONDO_WORLD_STRANGERS);
   loop->metrics.events += count + rest->count;
   return count + rest->count;
 }
@@ -129,7 +130,8 @@ static void poll_until(scheduler *self, bool waits) {
     bool has_any = rest.count || loop->poller.wakeups_due || !list_empty(&self->offers);
     if (asleep && has_any) observe_wait_end(loop, true);
     asleep &= !has_any;
-    bool delivered = rounds_run(self, hears_from_helper(self) || busy, verdict == VERDICT_DELIVER);
+    bool delivered =
+        rounds_run(self, hears_from_helper(self) || busy || rest.count, verdict == VERDICT_DELIVER);
     if (delivered) self->idle_polls = 0;
     if (run_unchosen(self, &rest) || delivered) return;
     if (busy) {

@@ -15,6 +15,7 @@
 /* Of the reads of the clock in one callback, only so many may find it in a new millisecond.
  */
 enum { MAX_TICK_READS = 4 };
+enum { STALL_STEPS = 10 };
 
 static _Thread_local struct {
   scheduler *running; /* the last to have begun a phase, or else the last made */
@@ -56,7 +57,7 @@ uint32_t scheduler_next_key(scheduler *self, key_class class) {
   return mix(self->source->key + class, self->source->counts[class]++);
 }
 
-uint32_t scheduler_place(scheduler *self) {
+static uint32_t scheduler_place(scheduler *self) {
   if (!this_world->flags || is_engine(self->loop)) return self->place;
   void *frames[2 * MAX_FRAMES];
   int count = call_stack(frames, 2 * MAX_FRAMES);
@@ -111,16 +112,30 @@ static void maybe_stall(scheduler *self) {
   rondo_time deadline = timers_next(&self->loop->timers), now = this_world->now;
   if (deadline <= now || deadline - now > delay_longest_stall()) return;
   if (!poll_has_work_at_hand(self->loop) && !signal_waiters_are_behind(self->loop)) return;
-  if (scheduler_flip(self, scheduler_next_key(self, KEY_STALL), RONDO_CHOICE_STALL, deadline - now))
-    delay_stall(deadline - now);
+  if (!scheduler_chooses(self)) return;
+  /* An engine shows only its next timer, so the others are passed in steps. */
+  rondo_time least = deadline - now, step = this_world->schedule.max_delay / STALL_STEPS;
+  rondo_choice stall = {.key = scheduler_next_key(self, KEY_STALL),
+                        .type = RONDO_CHOICE_STALL,
+                        .place = scheduler_place(self),
+                        .actor = self->actor->key};
+  strategy_count(&stall, 1 + (uint32_t)((delay_longest_stall() - least) / step));
+  rondo_time length = stall.value ? least + (stall.value - 1) * step : 0;
+  stall.amount = (uint32_t)(length / 1000);
+  world_log(stall);
+  delay_stall(length);
+}
+
+static void count_loop(scheduler *self) {
+  if (!self->ran && self->chooses) this_world->loops++;
+  self->ran |= self->chooses;
 }
 
 static void on_phase(observer *observer, rondo_loop *loop) {
   scheduler *self = scheduler_in(observer);
   if (!scheduler_of(loop)) return;
   if (self->chooses) thread.running = self;
-  if (!self->ran && self->chooses) this_world->loops++;
-  self->ran = true;
+  count_loop(self);
   scheduler_enter(self, NULL);
   self->clock_reads = self->ticks = self->file_calls = 0;
   if (loop->phase == RONDO_PHASE_TIMERS) maybe_stall(self);
@@ -224,6 +239,7 @@ int rondo_schedule_set_role(rondo_loop *loop, rondo_role role) {
   self->chooses = true;
   if (self->actor != actor) adopt(self, actor);
   thread.running = self;
+  count_loop(self); /* The main code may exit before the first turn. */
   actor->launcher = role == RONDO_ROLE_LAUNCHER;
   clock_update(loop);
   return 0;

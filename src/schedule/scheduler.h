@@ -87,9 +87,6 @@ void scheduler_enter(scheduler *self, source *source);
 /* A choice of yes or no, here and now. */
 bool scheduler_flip(scheduler *self, uint32_t key, rondo_choice_type type, rondo_time amount);
 
-/* The place of what the running callback does now. */
-uint32_t scheduler_place(scheduler *self);
-
 /* These are about the loop that this thread last ran, if any. */
 scheduler *scheduler_of_thread(void);
 void scheduler_before_blocking(void);

@@ -178,6 +178,19 @@ static void propose_branch(rondo_search *search, run *child, rondo_schedule *sch
 }
 
 /* One event that went waits as long as it can, or one that waited goes at once. */
+static bool change_one(const rondo_search *search, const history *base, bool writes_only,
+                       rondo_schedule *schedule) {
+  for (uint32_t i = 0, start = draw(search, 3) / 2; i < base->choice_count; i++) {
+    const rondo_choice *choice = &base->choices[(start + i) % base->choice_count];
+    bool writes = choice->type == RONDO_CHOICE_START && !(choice->flags & RONDO_CHOICE_ONLY_READS);
+    if ((writes_only && !writes) || (!choice->value && !has_alternative(search, choice))) continue;
+    uint32_t most = choice->type < RONDO_CHOICE_ENTRY ? RONDO_ALWAYS : 1;
+    rondo_schedule_decide(schedule, choice->key, choice->value ? 0 : most);
+    return true;
+  }
+  return false;
+}
+
 static void propose_change(rondo_search *search, rondo_schedule *schedule) {
   uint32_t count =
       search->favourite_count < MAX_FAVOURITES ? search->favourite_count : MAX_FAVOURITES;
@@ -186,13 +199,8 @@ static void propose_change(rondo_search *search, rondo_schedule *schedule) {
       &search->runs[from_usual ? search->usual : search->favourites[draw(search, 2) % count]]
            .history;
   history_restore(base, schedule);
-  for (uint32_t i = 0, start = draw(search, 3) / 2; i < base->choice_count; i++) {
-    const rondo_choice *choice = &base->choices[(start + i) % base->choice_count];
-    if (!choice->value && !has_alternative(search, choice)) continue;
-    uint32_t most = choice->type < RONDO_CHOICE_ENTRY ? RONDO_ALWAYS : 1;
-    rondo_schedule_decide(schedule, choice->key, choice->value ? 0 : most);
-    return;
-  }
+  bool writes_only = draw(search, 4) % 2;
+  if (!change_one(search, base, writes_only, schedule)) change_one(search, base, false, schedule);
 }
 
 typedef enum method { TREE, RANDOM, CHANGE } method;

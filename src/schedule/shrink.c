@@ -6,6 +6,8 @@
 #include "schedule/decisions.h"
 #include "schedule/world.h"
 
+enum { FEW_DECISIONS = 8, SHORT_WAIT = 2 };
+
 typedef struct shrinking {
   rondo_decision *kept; /* in the order of the run, in which neighbours belong together */
   size_t count;
@@ -24,8 +26,9 @@ static rondo_decision *find_recent(const shrinking *self, uint32_t key) {
 }
 
 /* An exact count of waits fits only as long as all other events do as they did. To wait always does
- * not depend on those, so more can be dropped; but it may not give the outcome. */
-static bool transcribe(shrinking *self, const rondo_world_report *run, bool exact) {
+ * not depend on those, so more can be dropped; but it may not give the outcome.
+ * Gives false if there are more than `most`, which are then left out. */
+static bool transcribe(shrinking *self, const rondo_world_report *run, bool exact, size_t most) {
   self->count = 0;
   for (const rondo_choice *each = run->choices; each < run->choices + run->choice_count; each++) {
     if (!each->value || each->type >= RONDO_CHOICE_NOTE) continue;
@@ -33,7 +36,7 @@ static bool transcribe(shrinking *self, const rondo_world_report *run, bool exac
     rondo_decision *earlier = went ? find_recent(self, each->key) : NULL;
     if (earlier && exact && each->flags & RONDO_CHOICE_HAS_NEXT) earlier->value = each->value;
     if (earlier) continue;
-    if (self->count == RONDO_MAX_DECISIONS) return false;
+    if (self->count == most) return false;
     self->kept[self->count++] =
         (rondo_decision){each->key, is_wait(each) ? RONDO_ALWAYS : each->value};
   }
@@ -79,6 +82,17 @@ static void drop_all_but_the_cause(shrinking *self) {
   }
 }
 
+/* An event that need let only one or two others go first then shows which they are. */
+static void shorten_wait(shrinking *self) {
+  if (self->count != 1 || self->kept->value != RONDO_ALWAYS) return;
+  int stays = 0;
+  for (uint32_t waits = 1; waits <= SHORT_WAIT && !stays; waits++) {
+    self->kept->value = waits;
+    stays = try_without(self, 0, 0);
+  }
+  if (stays <= 0) self->kept->value = RONDO_ALWAYS;
+}
+
 int rondo_shrink(rondo_schedule *shrunk, const rondo_world *world, unsigned max_trials,
                  rondo_trial_fn trial, void *context) {
   if (!shrunk || !world || !trial) return -EINVAL;
@@ -94,10 +108,20 @@ int rondo_shrink(rondo_schedule *shrunk, const rondo_world *world, unsigned max_
   rondo_world_report run = {.size = sizeof run};
   rondo_world_get_report(world, &run);
   int found = 0;
-  for (int exact = 0; exact <= 1 && !found; exact++)
-    found = transcribe(self, &run, exact) ? try_without(self, 0, 0) : 0;
+  /* A run that never ends has no end of decisions, but its cause lies near its start. */
+  bool is_long = !transcribe(self, &run, false, RONDO_MAX_DECISIONS);
+  for (size_t most = FEW_DECISIONS; is_long && most < RONDO_MAX_DECISIONS && !found;
+       most *= FEW_DECISIONS) {
+    transcribe(self, &run, false, most);
+    found = try_without(self, 0, 0);
+  }
+  for (int exact = 0; exact <= 1 && !found; exact++) {
+    transcribe(self, &run, exact, RONDO_MAX_DECISIONS);
+    found = try_without(self, 0, 0);
+  }
   if (found > 0) {
     drop_all_but_the_cause(self);
+    shorten_wait(self);
     assemble(self, 0, 0);
     schedule_copy(shrunk, &self->candidate);
   }

@@ -46,6 +46,16 @@ bool strategy_flip(rondo_choice choice, bool spoils) {
   return choice.value;
 }
 
+void strategy_count(rondo_choice *choice, uint32_t most) {
+  if (!strategy_decided(choice->key, &choice->value)) {
+    choice->value = flips(choice, false);
+    if (current() == RONDO_STRATEGY_RANDOM && draw(choice->key, CUT) & 1)
+      choice->value *= 1 + draw(choice->key, CUT) / 2 % most;
+  }
+  if (choice->value > most) choice->value = most;
+  choice->flags = choice->value < most ? RONDO_CHOICE_HAS_NEXT : 0;
+}
+
 /* A write that is late, and a read that is early and so stale, are what programs least expect. */
 bool strategy_defers(uint32_t key, bool only_reads) {
   if (current() == RONDO_STRATEGY_RANDOM) return chance(key, DEFERRAL, 1, 4);

@@ -12,6 +12,9 @@ bool strategy_decided(uint32_t key, uint32_t *value);
  * other events can be held back. */
 bool strategy_flip(rondo_choice choice, bool spoils);
 
+/* Fills in a value from 0 to `most`, and the flags. */
+void strategy_count(rondo_choice *choice, uint32_t most);
+
 /* Whether a job is to start later than the call. */
 bool strategy_defers(uint32_t key, bool only_reads);
 

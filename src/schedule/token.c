@@ -157,12 +157,12 @@ static int take_prefix(reader *in) {
   return version == 1 ? 0 : -ENOTSUP;
 }
 
-/* What editors and chats put around a word: a byte order mark, a no-break or zero-width space, and
- * straight or curled quotes. */
+/* What editors and chats put around a word: a byte order mark, a no-break or zero-width space,
+ * straight or curled quotes, and punctuation. */
 static size_t wrapping_size(const char *from, const char *to, bool at_end) {
-  static const char *const marks[] = {" ",      "\t",     "\r",     "\n",     "\"",
-                                      "'",      "`",      "\ufeff", "\u00a0", "\u200b",
-                                      "\u2018", "\u2019", "\u201c", "\u201d"};
+  static const char *const marks[] = {" ",      "\t",     "\r",     "\n",     "\"",     "'",
+                                      "`",      ".",      ",",      ";",      "\ufeff", "\u00a0",
+                                      "\u200b", "\u2018", "\u2019", "\u201c", "\u201d"};
   for (size_t i = 0; i < sizeof marks / sizeof marks[0]; i++) {
     size_t size = strlen(marks[i]);
     if (size <= (size_t)(to - from) && memcmp(at_end ? to - size : from, marks[i], size) == 0)

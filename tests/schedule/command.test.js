@@ -133,7 +133,7 @@ test('runs that want the same file are not taken for another outcome', plainOnly
 test('a stored token replays, also as people paste it', () => {
   const { token, order } = STORED;
   const wrapped = `${token.slice(0, 9)}\r\n  ${token.slice(9)}`;
-  for (const pasted of [token, ` ${token}\n`, `"${token}"`, `\`${token}\``, token.toUpperCase(), wrapped, `\ufeff${token}\u00a0`, `\u201c${token}\u201d`]) {
+  for (const pasted of [token, ` ${token}\n`, `"${token}"`, `\`${token}\`.`, token.toUpperCase(), wrapped, `\ufeff${token}\u00a0`, `\u201c${token}\u201d`]) {
     assert.deepEqual(replay(pasted, stats(4)), { status: 0, signal: null, stdout: order, stderr: '' });
   }
 });

@@ -84,6 +84,22 @@ test('operations on one line are told apart, in a module too', plainOnly, () => 
   assert.equal(explanation, 'the 1st stat at both.mjs:2 finished after the 2nd stat at both.mjs:2');
 });
 
+test('main code that exits or throws has an outcome', plainOnly, () => {
+  assert.equal(explore([], script('process.exit(0)')).status, 0);
+  const { outcomes, stderr } = explore([], script('throw new Error()'));
+  assert.deepEqual(outcomes.map(({ exit }) => exit), [1]);
+  assert.match(stderr, /usual order fails too/);
+});
+
+test('a slow turn may pass more than one timer', plainOnly, () => {
+  const command = script(`
+    setTimeout(() => console.log('a'), 1);
+    setTimeout(() => console.log('b'), 2);
+    setImmediate(() => console.log('immediate'));`);
+  const orders = ordersOf(explore(['--max-delay', '2ms', '--runs', 60], command));
+  assert.deepEqual(orders.sort(), ['a b immediate', 'a immediate b', 'immediate a b']);
+});
+
 test('reads are split unless --no-split says not to, which a token keeps', plainOnly, () => {
   const command = script(`
     const net = require('node:net');
