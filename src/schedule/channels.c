@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include "schedule/cuts.h"
 #include "schedule/hash.h"
@@ -161,14 +162,25 @@ static void plan_pieces(channel *ready, uint32_t value, uint32_t size) {
   free(bytes);
 }
 
+/* An actor's writes are told apart as it makes them. A child that is not on rondo has run on. */
+static uint32_t find_seam(const scheduler *self, const channel *ready, uint32_t size) {
+  if (!self->has_spawned || this_world->marks & RONDO_WORLD_SEVERAL) return 0;
+  unsigned char bytes[ATOMIC_PIPE_WRITE];
+  ssize_t seen = recv(ready->watcher->fd, bytes, size, MSG_PEEK | MSG_DONTWAIT);
+  return seen > 1 ? cuts_guess_seam(bytes, (uint32_t)seen) : 0;
+}
+
 static void choose_split(scheduler *self, channel *ready, uint32_t size) {
   if (ready->next_piece < ready->piece_count || !scheduler_chooses(self)) return;
   if (this_world->schedule.flags & RONDO_SCHEDULE_NO_SPLIT) return;
-  bool is_tcp = ready->medium == MEDIUM_TCP;
-  if (size < 2 || (!is_tcp && (ready->medium != MEDIUM_LOCAL || size <= ATOMIC_PIPE_WRITE))) return;
+  if (size < 2 || ready->medium == MEDIUM_OTHER) return;
+  bool is_atomic = ready->medium == MEDIUM_LOCAL && size <= ATOMIC_PIPE_WRITE;
+  uint32_t seam = is_atomic ? find_seam(self, ready, size) : 0;
+  if (is_atomic && !seam) return;
   const offer *offer = &ready->offer;
   uint32_t key = mix(offer->key, SPLIT_SALT), value = strategy_split(key, size);
   if (value > size) value = 0;
+  if (value && seam) value = seam + 1;
   if (value) plan_pieces(ready, value, size);
   world_log((rondo_choice){.key = key,
                            .value = value,
@@ -177,7 +189,7 @@ static void choose_split(scheduler *self, channel *ready, uint32_t size) {
                            .amount = size,
                            .type = RONDO_CHOICE_SPLIT,
                            .kind = offer->kind,
-                           .flags = value < size ? RONDO_CHOICE_HAS_NEXT : 0,
+                           .flags = value < (seam ? 1 : size) ? RONDO_CHOICE_HAS_NEXT : 0,
                            .actor = self->actor->key});
 }
 
@@ -223,7 +235,8 @@ size_t schedule_read_size(rondo_loop *loop, int fd, size_t room) {
 void schedule_after_write(rondo_loop *loop, int fd) {
   scheduler *self = scheduler_of(loop);
   if (!self || !actor_has_company(self->actor)) return;
-  if (is_output(fd) && !peer_is_inside(fd, MEDIUM_LOCAL)) return;
+  /* A terminal is opened again under another number. */
+  if ((is_output(fd) && !peer_is_inside(fd, MEDIUM_LOCAL)) || isatty(fd)) return;
   if (!scheduler_flip(self, scheduler_next_key(self, KEY_PAUSE), RONDO_CHOICE_PAUSE, 0)) return;
   this_world->news++;
   baton_wait(actor_self(), (wish){this_world->now + PAUSE_NS, RONDO_NEVER, .deaf = true}, -1);

@@ -16,6 +16,14 @@ static int option_of(int fd, int name) {
 /* It lies at the same offset in both families. */
 static unsigned port_of(const rondo_address *address) { return ntohs(address->v4.sin_port); }
 
+static bool has_path(int fd) {
+  struct sockaddr unused;
+  socklen_t own = 0, other = 0;
+  getsockname(fd, &unused, &own);
+  getpeername(fd, &unused, &other);
+  return own > sizeof(sa_family_t) || other > sizeof(sa_family_t);
+}
+
 medium peer_enrol(int fd, ports *ports) {
   rondo_address own = {0}, other = {0};
   if (getsockname(fd, &own.any, &(socklen_t){sizeof own}) < 0) return MEDIUM_OTHER;
@@ -27,7 +35,8 @@ medium peer_enrol(int fd, ports *ports) {
     *ports = (struct ports){port_of(&own), port_of(&other)};
   }
   if (option_of(fd, SO_ACCEPTCONN) > 0) return MEDIUM_LISTENER;
-  return own.any.sa_family == AF_UNIX ? MEDIUM_LOCAL : MEDIUM_TCP;
+  if (own.any.sa_family != AF_UNIX) return MEDIUM_TCP;
+  return has_path(fd) ? MEDIUM_NAMED : MEDIUM_LOCAL;
 }
 
 static bool is_this_machine(const rondo_address *peer, const rondo_address *own) {
@@ -56,7 +65,8 @@ static bool local_peer_is_inside(int fd) {
 
 bool peer_is_inside(int fd, medium medium) {
   if (medium == MEDIUM_TCP) return tcp_peer_is_inside(fd);
-  return medium == MEDIUM_LOCAL ? local_peer_is_inside(fd) : medium == MEDIUM_LISTENER;
+  return medium == MEDIUM_LOCAL || medium == MEDIUM_NAMED ? local_peer_is_inside(fd)
+                                                          : medium == MEDIUM_LISTENER;
 }
 
 bool peer_has_bytes_under_way(int fd) {

@@ -4,7 +4,14 @@
 
 #include <stdbool.h>
 
-typedef enum medium { MEDIUM_OTHER, MEDIUM_LOCAL, MEDIUM_TCP, MEDIUM_LISTENER } medium;
+/* A local one is a socket pair; a named one is a Unix socket with a path. */
+typedef enum medium {
+  MEDIUM_OTHER,
+  MEDIUM_LOCAL,
+  MEDIUM_NAMED,
+  MEDIUM_TCP,
+  MEDIUM_LISTENER
+} medium;
 
 /* A TCP socket's, or 0. */
 typedef struct ports {

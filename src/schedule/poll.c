@@ -77,6 +77,7 @@ static bool run_unchosen(scheduler *self, const unchosen *rest) {
     if (watcher) watcher_run(loop, watcher, rest->events[i].events);
   }
   if (rest->count) world_mark(RONDO_WORLD_STRANGERS);
+  this_world->steps += rest->count && !self->actor->launcher;
   loop->metrics.events += count + rest->count;
   return count + rest->count;
 }

@@ -107,11 +107,14 @@ rondo_time scheduler_next_deadline(const scheduler *self) {
   return own < others ? own : others;
 }
 
-/* With nothing at hand, the same orders come from events that wait; but a signal cannot. */
+/* With nothing at hand, the same orders come from events that wait; but a signal or a change of a
+ * file cannot. */
 static void maybe_stall(scheduler *self) {
   rondo_time deadline = timers_next(&self->loop->timers), now = this_world->now;
   if (deadline <= now || deadline - now > delay_longest_stall()) return;
-  if (!poll_has_work_at_hand(self->loop) && !signal_waiters_are_behind(self->loop)) return;
+  bool may_hear =
+      signal_waiters_are_behind(self->loop) || self->loop->services[SERVICE_FILE_WATCHES].state;
+  if (!poll_has_work_at_hand(self->loop) && !may_hear) return;
   if (!scheduler_chooses(self)) return;
   /* An engine shows only its next timer, so the others are passed in steps. */
   rondo_time least = deadline - now, step = this_world->schedule.max_delay / STALL_STEPS;

@@ -100,6 +100,22 @@ test('a slow turn may pass more than one timer', plainOnly, () => {
   assert.deepEqual(orders.sort(), ['a b immediate', 'a immediate b', 'immediate a b']);
 });
 
+test("a shell's lines may come apart, but one line does not", plainOnly, () => {
+  const command = script(`
+    const child = require('node:child_process').spawn('sh', ['-c', 'echo ab; echo cd']);
+    child.stdout.on('data', (chunk) => console.log(JSON.stringify(String(chunk))));`);
+  assert.deepEqual(ordersOf(explore(['--runs', 2], command)), ['"ab\\ncd\\n"', '"ab\\n" "cd\\n"']);
+});
+
+test('a timer may come before the news of a changed file', plainOnly, () => {
+  const command = script(`
+    const fs = require('node:fs');
+    fs.watch(__filename, () => process.exit(0));
+    fs.utimesSync(__filename, 1, 1);
+    setTimeout(() => process.exit(1), 5);`);
+  assert.deepEqual(explore(['--runs', 2], command).outcomes.map(({ exit }) => exit), [0, 1]);
+});
+
 test('reads are split unless --no-split says not to, which a token keeps', plainOnly, () => {
   const command = script(`
     const net = require('node:net');
