@@ -85,7 +85,8 @@ static void report(watchdog *dog, bool ended) {
     stall_warn(&stall, &(stall_warning){dog->engine.name, has_engine, it->reported});
   it->reported = true;
   it->owes_place = has_engine && !*stall.stack;
-  evidence_renew(&it->evidence);
+  /* The report that is owed needs to know of a chain too. */
+  if (!it->owes_place) evidence_renew(&it->evidence);
 }
 
 /* The watchdog's thread. It holds the lock except while it sleeps. */
@@ -122,7 +123,10 @@ static void ask_for_sample(watchdog *dog) {
 static bool take_sample(watchdog *dog) {
   const evidence *evidence = &dog->suspicion.evidence;
   unsigned before = evidence->samples;
-  rondo_time deadline = monotonic_now() + ANSWER_TIME;
+  /* An engine that was moving a moment ago is more likely waiting for a CPU than in native code. */
+  bool moved = evidence->progress[RONDO_STALL_TICKS] || evidence->progress[RONDO_STALL_PROMISES] ||
+               evidence->progress[RONDO_STALL_BATCH];
+  rondo_time deadline = monotonic_now() + (moved ? 4 : 1) * ANSWER_TIME;
   ask_for_sample(dog);
   while (evidence->samples == before && still_suspect(dog) && monotonic_now() < deadline)
     sleep_until(dog, deadline);
@@ -134,7 +138,7 @@ static void examine(watchdog *dog) {
   for (int taken = 0; taken < LONGEST_BURST && still_suspect(dog);) {
     if (!take_sample(dog)) {
       /* An early sample would blame code that has since returned. */
-      if (!taken) evidence_renew(&it->evidence);
+      if (!taken) *it->evidence.callback = *it->evidence.stack = '\0';
       break;
     }
     if (++taken >= BURST && *it->evidence.callback) break;
