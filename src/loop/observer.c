@@ -16,6 +16,13 @@ void observer_add(rondo_loop *loop, observer *self, const observer_ops *ops) {
   loop->observers.first = self;
 }
 
+void observer_add_last(rondo_loop *loop, observer *self, const observer_ops *ops) {
+  observer **end = &loop->observers.first;
+  while (*end) end = &(*end)->next;
+  *self = (observer){.ops = ops};
+  *end = self;
+}
+
 observer *observer_find(const rondo_loop *loop, const observer_ops *ops) {
   observer *each = loop->observers.first;
   while (each && each->ops != ops) each = each->next;

@@ -58,6 +58,9 @@ typedef struct observers {
  * without its `begin`. */
 void observer_add(rondo_loop *loop, observer *self, const observer_ops *ops);
 
+/* For one that the others still need while they are destroyed. */
+void observer_add_last(rondo_loop *loop, observer *self, const observer_ops *ops);
+
 /* The loop's observer with these operations, or NULL. */
 observer *observer_find(const rondo_loop *loop, const observer_ops *ops);
 

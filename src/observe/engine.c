@@ -54,7 +54,7 @@ int rondo_set_engine(rondo_loop *loop, const rondo_engine *given) {
   if (!seat) {
     if (!(seat = calloc(1, sizeof *seat))) return -ENOMEM;
     seat->name = engine.name ? strdup(engine.name) : NULL;
-    observer_add(loop, &seat->observer, &seat_ops);
+    observer_add_last(loop, &seat->observer, &seat_ops);
   }
   seat->engine = engine;
   seat->engine.name = seat->name;

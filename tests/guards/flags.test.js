@@ -66,6 +66,13 @@ for (const backend of backends)
     assert.match(running.stderr, /statistics:\n[^]*callbacks: +1 \(.*check 1,/);
   });
 
+test("--stats tells of a worker's loop too", () => {
+  const command = script('parent.js', "new (require('worker_threads').Worker)('', { eval: true });");
+  const { stderr } = rondo(['run', '--stats', ...command]);
+  const headings = stderr.match(/^rondo: .*/gm).map((line) => line.replace(/pid \d+/, 'pid N'));
+  assert.deepEqual(headings, ['rondo: node (pid N, worker 1) statistics:', 'rondo: node (pid N) statistics:']);
+});
+
 test('values read as people type them', () => {
   const given = (flag, value, variable) => rondo(['run', flag, value, 'sh', '-c', `printf %s "$${variable}"`]).stdout;
   for (const text of ['100', '0.1s', '100 ms'])
