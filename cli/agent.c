@@ -27,6 +27,7 @@ static bool require_first(const char *path) {
     *end++ = *path;
   }
   memcpy(end, "\"", 2);
+  if (setenv("RONDO_AGENT_OPTION", option, 1) < 0) return false; /* for uv/agent.c */
   const char *old = getenv("NODE_OPTIONS");
   return (old && strstr(old, option)) || prepend("NODE_OPTIONS", option, " ");
 }

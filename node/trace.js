@@ -14,6 +14,7 @@ function start(addon) {
   const { endCallback } = require('./trace_waiting.js');
   output.start();
   functions.start();
+  require('./trace_targets.js').start();
   const stops = [promises.start(endCallback), resources.start()];
   recorder.whenFull(() => stops.forEach((stop) => stop()));
   recorder.beginMain();

@@ -3,6 +3,7 @@
 
 const { AsyncResource, executionAsyncResource } = require('node:async_hooks');
 const { isPromise } = require('node:util').types;
+const { MessagePort } = require('node:worker_threads');
 const { enableQuietHook } = require('./quiet_hook.js');
 const { intercept } = require('./trace_follow.js');
 const { makeNote } = require('./trace_note.js');
@@ -25,7 +26,7 @@ const KINDS = [
   [/^GET(ADDR|NAME)INFO|^QUERY|^DNS/, 'lookup'],
   [/^HTTP/, 'http'],
   [/^TTY/, 'terminal'],
-  [/^MESSAGEPORT/, 'message'],
+  [/^MESSAGEPORT/, 'port'],
   [/ZLIB|REQUEST$/, 'work'],
 ];
 
@@ -190,7 +191,7 @@ function before(asyncId) {
   running = asyncId;
   if (it?.cancellable) waiting.forget(resource);
   if (it) recorder.begin(it.id, it.own);
-  else recorder.beginUnscheduled('other', Queue.NONE);
+  else recorder.beginUnscheduled(resource instanceof MessagePort ? 'port' : 'other', Queue.NONE);
 }
 
 /** @param {number} asyncId */

@@ -15,7 +15,8 @@ const vm = require('node:vm');
  * @property {string} name Of the function around it.
  */
 
-// Another context's Error, so that the program's own settings neither matter nor change.
+// Another context's Error, so that the program's own settings neither matter nor change. Inside the
+// program's prepareStackTrace, and when the stack is full, V8 gives only a text.
 /** @type {(limit: number, above?: Function) => Frame[]} */
 const capture = vm.runInNewContext(
   `const Own = Error;
@@ -24,7 +25,7 @@ const capture = vm.runInNewContext(
      const holder = {};
      Own.stackTraceLimit = limit;
      Own.captureStackTrace(holder, above);
-     return holder.stack;
+     return typeof holder.stack === 'object' ? holder.stack : [];
    }`,
   Object.create(null),
   { filename: __filename },

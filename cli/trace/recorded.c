@@ -50,12 +50,13 @@ static void note_cut(const event_maker *maker, const recording *it) {
   double seconds = (double)(track->items[track->count - 1].begin - maker->zero) / RONDO_SECOND;
   if (it->header.error == -ENOSPC)
     leave_out(maker->texts.about,
-              "Process %d is missing after %.3f s, as are loops that began later: the recording "
-              "reached its size limit, which --max-size raises.",
+              "The trace of process %d stops at %.3f s, and loops that began later are missing: "
+              "the recording reached its size limit, which --max-size raises.",
               maker->pid, seconds);
   else if (it->header.error)
-    leave_out(maker->texts.about, "Process %d is missing after %.3f s: its recording failed (%s).",
-              maker->pid, seconds, strerror(-it->header.error));
+    leave_out(maker->texts.about,
+              "The trace of process %d stops at %.3f s: its recording failed (%s).", maker->pid,
+              seconds, strerror(-it->header.error));
 }
 
 static const char *without_directory(const char *command) {

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "../message.h"
@@ -22,6 +23,9 @@ typedef struct widths {
 /* How many like callbacks in a row are shown before the rest are only counted. */
 enum { REPEATS_SHOWN = 4 };
 
+/* Node counts whole milliseconds, from a time that may be stale. */
+enum { TIMER_SLACK_US = 50000 };
+
 typedef struct terminal_view {
   sink sink;
   screen screen;
@@ -39,6 +43,7 @@ typedef struct terminal_view {
   double turn;            /* the last that a row has named */
   json_t *wait;           /* the last of the waits that have no row yet */
   double waited, wait_turn;
+  double timers_until; /* when the last of the program's own timers is due */
   summary summary;
 } terminal_view;
 
@@ -140,7 +145,9 @@ static void print_wait(terminal_view *view) {
   put_position(view, view->wait_turn, "poll", "");
   screen_put(&view->screen, STYLE_DIM, 0, "%*swaited %s for %s", view->widths.row + 2, "",
              duration_of(view->waited).text, for_timer ? "a timer" : "I/O");
-  if (!for_timer && field_is(args, "why", "timer"))
+  double due = number_field(view->wait, "ts") + number_field(args, "timeout");
+  bool is_own = view->shows_internal || due <= view->timers_until;
+  if (!for_timer && field_is(args, "why", "timer") && is_own)
     screen_put(&view->screen, STYLE_DIM, 0, ", with a timer due in %s",
                duration_of(number_field(args, "timeout")).text);
   if (field_is(args, "woke", ""))
@@ -208,10 +215,20 @@ static void on_wait(terminal_view *view, const json_t *event) {
   view->wait_turn = view->summary.turns;
 }
 
+/* V8 keeps a timer of its own, for which a reader would look in vain. */
+static void on_schedule(terminal_view *view, const json_t *event) {
+  const json_t *args = args_of(event);
+  if (!field_is(args, "kind", "timer") || is_folded(view, args)) return;
+  bool is_known = json_object_get(args, "delay") && !json_object_get(args, "repeats");
+  double due = number_field(event, "ts") + number_field(args, "delay") + TIMER_SLACK_US;
+  if (!is_known || due > view->timers_until) view->timers_until = is_known ? due : INFINITY;
+}
+
 static void show(terminal_view *view, const json_t *event) {
   const char *category = text_field(event, "cat");
   size_t row = strcmp(category, "callback") == 0 ? on_callback(view, event) : 0;
   if (strcmp(category, "output") == 0) on_output(view, event);
+  if (strcmp(category, "schedule") == 0) on_schedule(view, event);
   if (strcmp(category, "wait") == 0) on_wait(view, event);
   summary_add(&view->summary, event, row);
 }
@@ -276,6 +293,7 @@ static void begin_track(terminal_view *view, const json_t *event) {
   view->pid = number_field(event, "pid");
   view->tid = number_field(event, "tid");
   view->turn = -1;
+  view->timers_until = 0;
   view->in_track = true;
   view->only_launches = is_package_manager(text_field(view->process_name, "name"));
   view->held = json_array();

@@ -180,3 +180,41 @@ test('an agent that is required twice records once, and many options do not hide
   assert.equal(traced.callbacks[1].output, 'said\n');
   assert.match(traced.events.find(({ name }) => name === 'process_name').args.name, /node twice\.js$/);
 });
+
+test("a port's listener has its name and line, and one that was removed is not taken for it", () => {
+  const { callbacks } = traceScript(`const { Worker, isMainThread, parentPort } = require('worker_threads');
+    function gone() {}
+    if (isMainThread) new Worker(__filename).postMessage(1);
+    else parentPort.on('message', gone).off('message', gone)
+      .once('message', function onJob() { parentPort.close(); });`);
+  const listeners = callbacks.filter(({ event }) => event === 'message');
+  assert.deepEqual(listeners.map(({ name, kind, at }) => `${name} ${kind} ${at}`), ['onJob port app.js:5']);
+});
+
+test('a script that sets NODE_OPTIONS keeps both its options and the agent', () => {
+  scratch('options.js', 'setImmediate(function step() { console.log(process.title); });');
+  const traced = trace(['sh', '-c', 'NODE_OPTIONS=--title=mine "$0" options.js', node]);
+  assert.deepEqual([traced.stdout, ...story(traced)], ['mine\n', 'main main', 'check step options.js:1']);
+});
+
+test('a program may write and schedule inside its own prepareStackTrace', () => {
+  const { status, stdout, callbacks } = traceScript(`Error.prepareStackTrace = () => {
+      console.log('inside');
+      setImmediate(function later() {});
+      return 'custom';
+    };
+    console.log(new Error().stack);`);
+  assert.deepEqual([status, stdout], [0, 'inside\ncustom\n']);
+  assert.deepEqual(callbacks.map(({ name }) => name), ['main', 'later']);
+});
+
+test("a wait tells of the program's timer, and of none that only V8 has", () => {
+  const view = (timer) => {
+    scratch('waits.js', `const timer = ${timer};
+      require('child_process').exec('sleep 0.3', () => clearTimeout(timer));`);
+    return rondo(['trace', '--', node, scratch('waits.js')]).stderr;
+  };
+  assert.doesNotMatch(view('undefined'), /timer due/);
+  const own = view('setTimeout(() => {}, 600000)');
+  for (const wait of own.match(/waited .* for I\/O.*/g) ?? []) assert.match(wait, /with a timer due in/);
+});
