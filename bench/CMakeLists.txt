@@ -22,6 +22,17 @@ add_bench_program(harness/load.c)
 add_bench_program(contenders/rondo.c rondo_shared)
 add_bench_program(contenders/libuv.c uv)
 
+# The library without its calls to observers, which shows what a trace costs while it is off.
+add_library(bench_blind SHARED EXCLUDE_FROM_ALL ${library_sources})
+target_include_directories(bench_blind PRIVATE ../include ../src)
+target_compile_definitions(bench_blind PRIVATE OBSERVABLE=0)
+target_compile_options(bench_blind PRIVATE ${lto_flags})
+target_link_libraries(bench_blind PRIVATE ${URING_LIBRARY} Threads::Threads)
+target_link_options(bench_blind PRIVATE ${lto_flags} $<TARGET_PROPERTY:rondo_shared,LINK_OPTIONS>)
+set_target_properties(bench_blind PROPERTIES OUTPUT_NAME rondo SOVERSION 0 EXPORT_COMPILE_COMMANDS OFF
+                                             LIBRARY_OUTPUT_DIRECTORY blind)
+add_dependencies(bench bench_blind)
+
 # The peers are built only for `bench`, and `make bench` installs them first.
 find_library(EV_LIBRARY ev)
 find_library(EVENT_LIBRARY event_core)

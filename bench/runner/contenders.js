@@ -54,6 +54,10 @@ function findSetup(build) {
     libev: native('bench-libev'),
     libevent: native('bench-libevent'),
     node: onNode(),
+    blind: {
+      command: ['env', `LD_LIBRARY_PATH=${built('blind')}`, built('bench-rondo')],
+      needs: [built('bench-rondo'), built('blind/librondo.so.0')],
+    },
     'eight-nodes': onNode('sh', '-ec', 'for run in 1 2 3 4 5 6 7 8; do "$@"; done', 'sh'),
   };
   // What `rondo trace` sets up, but without the views, whose making would disturb the next run.

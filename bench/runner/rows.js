@@ -109,6 +109,7 @@ const LIGHT = { contenders: LIBUV, pace: 1, goal: { ratio: 1 / 1.1 } };
 const TAIL = /** @type {const} */ ({ metric: 'p99', goal: NO_WORSE });
 const START = /** @type {const} */ ({ load: 'launch', metric: 'elapsed', goal: { extra: 2e6 } });
 const MEMORY = { metric: /** @type {const} */ ('bytes'), contenders: ['libuv', ...API] };
+const AGAINST_BLIND = { contenders: ['blind', 'api-uring'], goal: NO_WORSE };
 const AGAINST_NODE = { contenders: ['node', ...API] };
 
 /** @type {Row[]} */
@@ -130,6 +131,8 @@ const cost = [
     goal: { limit: 64 },
   },
   { name: 'connection-memory', ...ECHO, ...MEMORY, count: 4000, width: 4000, goal: { limit: 256 } },
+  { name: 'trace-off-turn', workload: 'turn', ...AGAINST_BLIND, count: 5e6 },
+  { name: 'trace-off-echo', ...ECHO, ...TURNS, ...AGAINST_BLIND, count: 5e4, width: 100 },
   inNode('trace-http', 'http', 4, {
     ...WRK,
     contenders: ['node', ...onBothBackends('trace')],

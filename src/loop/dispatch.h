@@ -4,8 +4,13 @@
 
 #include "loop/loop.h"
 
+/* The benchmark builds a library with 0 here, as a baseline. */
+#ifndef OBSERVABLE
+#define OBSERVABLE 1
+#endif
+
 static inline bool observed(const rondo_loop *loop) {
-  return __builtin_expect(loop->observers.first != NULL, 0);
+  return OBSERVABLE && __builtin_expect(loop->observers.first != NULL, 0);
 }
 
 /* Call this wherever a callback is scheduled, and keep the result for DISPATCH. */

@@ -26,6 +26,7 @@ test('the workloads give right results, and a report', { skip }, () => {
   const rows = Object.values(groups)
     .flatMap((group) => group.rows)
     .filter((row) => row.load !== 'http' && !['npm-install', 'hour'].includes(row.workload))
+    .filter((row) => !row.contenders.includes('blind'))
     .map((row) => row.name)
     .filter((name) => !/^(busy|one-cpu)-/.test(name) || name.endsWith('-turn'));
   const only = ['layer', 'api', 'node', 'explore'].map((kind) => `${kind}-${backends[0]}`).join();

@@ -18,11 +18,11 @@ function rows(view) {
     .map((line) => line.slice(4).replace(/[\d.]+ [µm]?s\b/g, '').trim().split(/ +/).join(' '));
 }
 
-for (const page of ['phases.md', 'tracing.md']) {
-  const markdown = fs.readFileSync(path.join(sourceDir, 'docs', page), 'utf8');
+for (const page of ['README.md', 'docs/phases.md', 'docs/tracing.md']) {
+  const markdown = fs.readFileSync(path.join(sourceDir, page), 'utf8');
   const examples = markdown.matchAll(/^```javascript\n(\/\/ (\S+)\n.*?)^```\n\n```text\n(.*?)^```/gms);
   for (const [, source, name, view] of examples) {
-    test(`docs/${page} shows the trace of ${name}`, () => {
+    test(`${page} shows the trace of ${name}`, () => {
       scratch(name, source);
       const { stderr } = rondo(['trace', '--', node, name], { cwd: directory });
       const inAnyOrder = (text) => rows(text).map((row) => row.replace(/ \d+/, '')).sort();
