@@ -122,8 +122,7 @@ static void print_advice(const exploration *self, FILE *to) {
   if (self->usual_code)
     fputs(
         "rondo: The usual order fails too. If the command passes by itself, it may count on real "
-        "time: on the virtual clock computing takes none, and the times of files do not follow "
-        "it.\n",
+        "time: on the virtual clock a callback takes none, however long it computes.\n",
         to);
   if (outputs_are_noisy(self))
     fputs(

@@ -105,6 +105,8 @@ typedef enum rondo_choice_type {
   RONDO_CHOICE_SPLIT, /* a read: 1 for several pieces, else one more than the bytes that it gets */
   /* Not a choice: a timer or an immediate ran. Only with RONDO_WORLD_NOTES. */
   RONDO_CHOICE_NOTE,
+  /* Nor this: a job computed for long, so timers that are due within `value` ms come first. */
+  RONDO_CHOICE_DURATION,
 } rondo_choice_type;
 
 enum rondo_choice_flags {

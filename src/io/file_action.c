@@ -217,7 +217,10 @@ int64_t rondo_file_run(rondo_file_op *op) {
   if (!(action->traits & NEEDS_OUT)) op->out = NULL;
   if (in_world()) schedule_note_file(op);
   int64_t result = run_through_signals(action, op);
-  if (result != -EMFILE) return result;
-  file_probes_stand_back();
-  return run_through_signals(action, op);
+  if (result == -EMFILE) {
+    file_probes_stand_back();
+    result = run_through_signals(action, op);
+  }
+  if (in_world()) schedule_after_file(op, result);
+  return result;
 }

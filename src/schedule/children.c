@@ -22,6 +22,7 @@ bool schedule_take_child(rondo_loop *loop, pid_t pid, exit_fn deliver, void *chi
   scheduler_begin(self, &held->offer, KEY_CHILD, RONDO_KIND_PROCESS);
   list_append(&self->children, &held->link);
   self->has_spawned = true;
+  file_dates_note_change();
   if (!self->actor->launcher) world_mark(RONDO_WORLD_STRANGERS);
   admission_note_child(actor_self(), pid, held->offer.source.place);
   return true;

@@ -13,16 +13,21 @@
 #include "schedule/hash.h"
 #include "schedule/scheduler.h"
 
-enum { RESULT_SALT = 1, EARLY_SALT };
+enum { RESULT_SALT = 1, EARLY_SALT, DURATION_SALT };
+
+/* A machine may be this much faster than the one here. Each long job lengthens the token. */
+enum { FASTER_MACHINE = 4, LEAST_DURATION_MS = 2, MAX_LONG_JOBS = 16 };
 enum { CENSUS_AFTER_NS = 2000000, BLOCKED_CENSUSES = 3, MAX_FILE_CALLS = 1000 };
 
-typedef enum job_state { JOB_WAITING, JOB_RUNNING, JOB_OUTSIDE, JOB_DONE } job_state;
+typedef enum job_state { JOB_WAITING, JOB_RUNNING, JOB_OUTSIDE, JOB_COMPUTING, JOB_DONE } job_state;
 
 typedef struct held_job {
   offer offer;
   list link;
   rondo_job *job;
   job_state state;
+  uint32_t milliseconds;
+  rondo_time ends; /* at the earliest, if it is computing */
   bool cannot_block;
 } held_job;
 
@@ -63,15 +68,15 @@ void schedule_note_file(const rondo_file_op *op) {
   const actor *self = actor_self();
   if ((!self || !self->launcher) && changes_files(op)) world_mark(RONDO_WORLD_WROTE);
   before_file_call(scheduler_of_thread(), op);
+  if (changes_files(op)) file_dates_note_change();
 }
 
 static void offer_result(scheduler *self, held_job *held) {
   rondo_time limit = held->offer.limit;
   offer_add(self, &held->offer, RONDO_CHOICE_RESULT, mix(held->offer.source.key, RESULT_SALT));
-  if (held->state == JOB_OUTSIDE)
-    self->jobs_outside--;
-  else
-    held->offer.limit = limit;
+  if (held->state == JOB_OUTSIDE) self->jobs_outside--;
+  if (held->state == JOB_COMPUTING) self->jobs_computing--;
+  if (held->state < JOB_OUTSIDE) held->offer.limit = limit;
   held->offer.flags = 0;
   held->state = JOB_DONE;
 }
@@ -96,6 +101,55 @@ void jobs_collect(scheduler *self) {
     else
       list_append(&loop->results.ready, node);
   }
+}
+
+static void log_duration(const held_job *held) {
+  this_world->long_jobs++;
+  world_mark(RONDO_WORLD_REAL_TIME);
+  world_log((rondo_choice){.key = mix(held->offer.source.key, DURATION_SALT),
+                           .value = held->milliseconds,
+                           .type = RONDO_CHOICE_DURATION});
+}
+
+/* A long job's result is out of the offers while a timer is due before its end. */
+void jobs_finish_computing(scheduler *self) {
+  rondo_time deadline = timers_next(&self->loop->timers);
+  for (list *node = self->jobs.next; self->jobs_computing && node != &self->jobs;
+       node = node->next) {
+    held_job *each = CONTAINER_OF(node, held_job, link);
+    if (each->state != JOB_COMPUTING) continue;
+    if (deadline <= each->ends) {
+      if (list_linked(&each->offer.link)) log_duration(each);
+      list_remove(&each->offer.link);
+    } else if (list_linked(&each->offer.link)) {
+      each->state = JOB_DONE;
+      self->jobs_computing--;
+    } else {
+      offer_result(self, each);
+    }
+  }
+}
+
+static rondo_time cpu_time(void) {
+  struct timespec used;
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+  return (rondo_time)used.tv_sec * RONDO_SECOND + (rondo_time)used.tv_nsec;
+}
+
+/* No machine does a long computation before a near timer. A replay, which has a trail, takes the
+ * duration from its schedule, since a measurement would differ. */
+static void hold_for_timers(scheduler *self, held_job *held, rondo_time cpu) {
+  uint32_t key = mix(held->offer.source.key, DURATION_SALT), milliseconds = 0;
+  if (!strategy_decided(key, &milliseconds) && !this_world->schedule.length &&
+      this_world->long_jobs < MAX_LONG_JOBS)
+    for (uint32_t each = LEAST_DURATION_MS; each * RONDO_MILLISECOND <= cpu / FASTER_MACHINE;
+         each *= 2)
+      milliseconds = each;
+  if (!milliseconds) return;
+  held->ends = this_world->now + milliseconds * RONDO_MILLISECOND;
+  held->milliseconds = milliseconds;
+  held->state = JOB_COMPUTING;
+  self->jobs_computing++;
 }
 
 /* Gives false if nothing has come for a while. */
@@ -126,8 +180,10 @@ static void start(scheduler *self, held_job *held) {
   list_remove(&held->offer.link);
   held->state = JOB_RUNNING;
   self->unstarted_jobs--;
+  rondo_time cpu = held->job->kind == RONDO_KIND_WORK ? cpu_time() : 0;
   if (!held->cannot_block && job_submit(held->job) == 0) {
     await_end(self, held);
+    if (cpu && held->state == JOB_DONE) hold_for_timers(self, held, cpu_time() - cpu);
   } else {
     self->is_starting = true;
     held->job->work(held->job);
@@ -202,7 +258,7 @@ void jobs_hold_fresh(scheduler *self, bool busy) {
     offer *each = &CONTAINER_OF(node, held_job, link)->offer;
     if (!each->fresh) return;
     each->fresh = false;
-    if (!busy || each->type != RONDO_CHOICE_RESULT) continue;
+    if (!busy || each->type != RONDO_CHOICE_RESULT || !list_linked(&each->link)) continue;
     rondo_choice early = {.key = mix(each->source.key, EARLY_SALT),
                           .source = each->source.key,
                           .place = each->source.place,
@@ -221,6 +277,7 @@ void job_deliver(scheduler *self, offer *offer) {
     return;
   }
   list_remove(&held->link);
+  self->jobs_computing -= held->state == JOB_COMPUTING;
   scheduler_enter(self, &offer->source);
   self->chain_is_open = true;
   result_run(self->loop, held->job);

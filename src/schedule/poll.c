@@ -59,6 +59,7 @@ static void gather_wakeups(scheduler *self) {
 static void gather(scheduler *self, unchosen *rest, bool busy) {
   gather_descriptors(self, rest);
   jobs_collect(self);
+  jobs_finish_computing(self);
   gather_wakeups(self);
   children_gather(self);
   LIST_EACH (node, &self->offers) CONTAINER_OF(node, offer, link)->ripe = true;

@@ -178,5 +178,6 @@ bool rounds_run(scheduler *self, bool busy, bool forced) {
     called_back |= !starts;
     deliver(self, chosen);
     if (starts && !called_back) chosen->ripe = true;
+    if (starts) jobs_finish_computing(self);
   }
 }

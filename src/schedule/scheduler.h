@@ -61,7 +61,7 @@ typedef struct scheduler {
   list jobs; /* oldest first */
   const rondo_file_op *next_file;
   bool is_starting; /* a job runs on this thread */
-  unsigned unstarted_jobs, jobs_outside, pool_size;
+  unsigned unstarted_jobs, jobs_outside, jobs_computing, pool_size;
   struct channel **channels; /* by descriptor */
   size_t channel_capacity;
   list all_channels;
@@ -104,11 +104,15 @@ rondo_time scheduler_next_deadline(const scheduler *self);
 
 /* jobs.c */
 void jobs_collect(scheduler *self);
+void jobs_finish_computing(scheduler *self);
 void jobs_hold_fresh(scheduler *self, bool busy);
 bool job_is_eligible(const scheduler *self, const offer *offer);
 void job_deliver(scheduler *self, offer *offer);
 void jobs_start_all(scheduler *self);
 void jobs_destroy(scheduler *self);
+
+/* file_dates.c: says that files may change now. */
+void file_dates_note_change(void);
 
 /* channels.c */
 void channels_enrol(scheduler *self);

@@ -31,6 +31,8 @@ static rondo_decision *find_recent(const shrinking *self, uint32_t key) {
 static bool transcribe(shrinking *self, const rondo_world_report *run, bool exact, size_t most) {
   self->count = 0;
   for (const rondo_choice *each = run->choices; each < run->choices + run->choice_count; each++) {
+    if (each->type == RONDO_CHOICE_DURATION)
+      rondo_schedule_decide(&self->base, each->key, each->value);
     if (!each->value || each->type >= RONDO_CHOICE_NOTE) continue;
     bool went = is_wait(each) && !(each->flags & RONDO_CHOICE_WAITS);
     rondo_decision *earlier = went ? find_recent(self, each->key) : NULL;

@@ -25,6 +25,8 @@ void rondo_world_get_schedule(const rondo_world *world, rondo_schedule *schedule
   for (size_t i = 0; i < run.choice_count; i++) schedule->length += is_choice(&run.choices[i]);
   uint32_t sum = 0, number = 0;
   for (const rondo_choice *entry = run.choices; entry < run.choices + run.choice_count; entry++) {
+    if (entry->type == RONDO_CHOICE_DURATION)
+      rondo_schedule_decide(schedule, entry->key, entry->value);
     if (!is_choice(entry)) continue;
     sum = mix(sum, entry->key);
     int checkpoint = checkpoint_at(++number, schedule->length);

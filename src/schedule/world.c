@@ -71,8 +71,10 @@ int rondo_world_create(rondo_world **out, const char *path, const rondo_schedule
   state->flags = flags;
   state->start = (monotonic_now() / START_GRAIN + 1) * START_GRAIN;
   state->now = state->start;
+  state->real_start = real_date();
   /* A whole second, since Node's HTTP server sets a timer for the next one. */
-  state->date_at_start = (real_date() / RONDO_SECOND + 1) * RONDO_SECOND;
+  state->date_at_start = (state->real_start / RONDO_SECOND + 1) * RONDO_SECOND;
+  state->last_change = state->date_at_start;
   state->spawn_count = 1;
   state->text_size = 1;
   if (schedule)

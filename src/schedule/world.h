@@ -13,6 +13,7 @@ enum {
   TEXT_SIZE = 1 << 20,
   TEXT_SLOTS = 1 << 13,
   PORTS = 1 << 16,
+  MAX_FILE_DATES = 1 << 15,
 };
 
 typedef enum actor_state {
@@ -52,13 +53,21 @@ typedef struct spawn {
   uint32_t key, actors, place;
 } spawn;
 
+/* When a file was last modified: as the kernel has it, and on the world's clock. */
+typedef struct file_date {
+  _Atomic uint64_t file;
+  _Atomic rondo_time real, shown;
+} file_date;
+
 typedef struct world_state {
   char magic[16];
   unsigned flags;
   atomic_uint marks, loops;
   atomic_int root;
 
-  rondo_time start, date_at_start;
+  rondo_time start, date_at_start, real_start;
+  _Atomic rondo_time last_change; /* the date at which files last may have changed */
+  atomic_uint long_jobs;
   _Atomic rondo_time now;
   _Atomic rondo_time creep;   /* what reads of the clock have added: less than a millisecond */
   _Atomic rondo_time delayed; /* how much of the allowance for delays is used */
@@ -83,6 +92,8 @@ typedef struct world_state {
   actor actors[MAX_ACTORS];
   spawn spawns[MAX_SPAWNS];      /* a ring; the first is the root's until it wraps */
   atomic_uchar ports[PORTS / 8]; /* TCP ports that belong to the world */
+
+  file_date file_dates[MAX_FILE_DATES];
 
   rondo_schedule schedule;
   atomic_uint choice_count, text_size;

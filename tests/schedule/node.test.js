@@ -41,6 +41,32 @@ test('the date begins on a whole second, so that what is timed by it replays', (
   assert.equal(onVirtualTime('console.log(Date.now() % 1000)'), '0');
 });
 
+test('the times of files agree with the date', () => {
+  const printed = onVirtualTime(`
+    const fs = require('node:fs');
+    const [one, other] = [__filename + '.1', __filename + '.2'];
+    const age = (file) => Math.round((Date.now() - fs.statSync(file).mtimeMs) / 100);
+    fs.writeFileSync(one, 'a');
+    setTimeout(() => fs.writeFileSync(other, 'b'), 5000);
+    setTimeout(() => {
+      console.log(age(one), age(other));
+      fs.appendFileSync(one, 'c');
+      fs.utimesSync(other, 7, 7);
+      console.log(age(one), fs.statSync(other).mtimeMs);
+    }, 7000);`);
+  assert.equal(printed, '70 20 0 7000');
+});
+
+test('a near timer comes before a long hash, in a replay too', plainOnly, () => {
+  const command = script(`
+    require('node:crypto').pbkdf2('a', 'b', 200_000, 64, 'sha512', () => console.log('hash'));
+    setTimeout(() => console.log('timer'), 1);`);
+  const report = explore(['--runs', 2], command);
+  assert.deepEqual(ordersOf(report), ['timer hash']);
+  const { stdout, stderr } = replay(report.outcomes[0].schedule, command);
+  assert.deepEqual([stdout, stderr], ['timer\nhash\n', '']);
+});
+
 test('a busy wait ends, and a worker, a child and sleep share the clock', plainOnly, () => {
   const printed = onVirtualTime(`
     const began = Date.now();
