@@ -82,8 +82,15 @@ static int write_json_piece(const char *bytes, size_t size, void *context) {
   return view->error;
 }
 
+/* Jansson's pieces are a few bytes each, so an event of the usual size is gathered first. */
 static void write_json(file_view *view, const json_t *value) {
-  json_dump_callback(value, write_json_piece, view, JSON_COMPACT | JSON_REAL_PRECISION(15));
+  const size_t flags = JSON_COMPACT | JSON_REAL_PRECISION(15);
+  char text[4096];
+  size_t size = json_dumpb(value, text, sizeof text, flags);
+  if (size <= sizeof text)
+    write_json_piece(text, size, view);
+  else
+    json_dump_callback(value, write_json_piece, view, flags);
 }
 
 static void on_event(sink *self, const json_t *event) {
