@@ -131,6 +131,12 @@ const cost = [
     goal: { limit: 64 },
   },
   { name: 'connection-memory', ...ECHO, ...MEMORY, count: 4000, width: 4000, goal: { limit: 256 } },
+  inC('tick', 3e6, 5, { workload: 'ticks', ...AGAINST_NODE }),
+  inC('promise-step', 3e6, 1, { workload: 'promises', ...AGAINST_NODE }),
+];
+
+/** @type {Row[]} */
+const tools = [
   { name: 'trace-off-turn', workload: 'turn', ...AGAINST_BLIND, count: 5e6 },
   { name: 'trace-off-echo', ...ECHO, ...TURNS, ...AGAINST_BLIND, count: 5e4, width: 100 },
   inNode('trace-http', 'http', 4, {
@@ -155,8 +161,6 @@ const cost = [
     contenders: onBothBackends('virtual'),
     goal: { limit: 1e9 },
   }),
-  inC('tick', 3e6, 5, { workload: 'ticks', ...AGAINST_NODE }),
-  inC('promise-step', 3e6, 1, { workload: 'promises', ...AGAINST_NODE }),
 ];
 
 /** @type {Row[]} */
@@ -193,6 +197,7 @@ const groups = {
   real: { title: 'Whole programs under Node', rows: real, charted: true },
   http: { title: 'The C HTTP server', rows: http },
   cost: { title: 'What speed must not cost', rows: cost },
+  tools: { title: 'What the tools cost', rows: tools },
   growth: { title: 'Ten times the size', rows: growth },
   'one-cpu': { title: 'On one CPU', rows: squeezed('one-cpu') },
   busy: { title: 'With every CPU busy', rows: squeezed('busy') },

@@ -105,7 +105,11 @@ function markdownTable(results) {
 function markdown(report) {
   const sections = Object.entries(groups).flatMap(([group, { title }]) => {
     const results = report.results.filter((result) => result.group === group);
-    return results.length > 0 ? [`### ${title}`, markdownTable(results)] : [];
+    const baselines = [...new Set(results.map((result) => result.baseline))];
+    const tables = baselines.map((baseline) =>
+      markdownTable(results.filter((result) => result.baseline === baseline)),
+    );
+    return results.length > 0 ? [`### ${title}`, ...tables] : [];
   });
   return [conditions(report), ...sections].join('\n\n');
 }
