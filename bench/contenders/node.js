@@ -142,7 +142,7 @@ function shortTest() {
     const { port } = /** @type {net.AddressInfo} */ (server.address());
     const url = `http://127.0.0.1:${port}/${path.basename(pagePath)}`;
     const check = async () => {
-      const response = await new Promise((resolve) => http.get(url, resolve));
+      const response = await new Promise((resolve) => http.get(url, { agent: false }, resolve));
       assert(page.equals(Buffer.concat(await response.toArray())));
     };
     for (let i = 0; i < 5; i++) await Promise.all([check(), check()]);
