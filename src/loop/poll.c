@@ -67,6 +67,19 @@ static bool should_doze(const rondo_loop *loop) {
          atomic_load_explicit(&loop->inbox.pool_cpu, memory_order_relaxed) != sched_getcpu();
 }
 
+/* A loop that dozes far longer than it works has no use for a CPU of its own, and pays for it: each
+ * job's memory crosses between two caches. So it invites the pool's thread to share its CPU. */
+enum { LAZY_DOZES = 3 };
+static void note_doze(rondo_loop *loop, rondo_time start, rondo_time waited) {
+  poller *poller = &loop->poller;
+  bool lazy = waited > 2 * (start - poller->dozed_until) && has_news(loop);
+  poller->dozed_until = start + waited;
+  poller->lazy_dozes = lazy ? poller->lazy_dozes + 1 : 0;
+  if (poller->lazy_dozes < LAZY_DOZES) return;
+  poller->lazy_dozes = 0;
+  atomic_store_explicit(&loop->inbox.invited, sched_getcpu() + 1, memory_order_relaxed);
+}
+
 static bool sleep_once(rondo_loop *loop, rondo_time timeout) {
   poller *poller = &loop->poller;
   uint64_t idle = atomic_load_explicit(&poller->idle, memory_order_relaxed);
@@ -80,6 +93,7 @@ static bool sleep_once(rondo_loop *loop, rondo_time timeout) {
                      : spun || !inbox_sleep(&loop->inbox) || look(loop, timeout);
   rondo_time waited = clock_update(loop) - start;
   atomic_store_explicit(&poller->idle, idle + 2 * waited, memory_order_relaxed);
+  if (dozes) note_doze(loop, start, waited);
   if (!spun) spin_note_sleep(&poller->spinner, waited, has_news(loop));
   return found;
 }

@@ -18,6 +18,8 @@ typedef struct poller {
   int ready_count, ready_next;
   bool wakeups_due;
   spinner spinner;
+  rondo_time dozed_until;
+  unsigned lazy_dozes; /* in a row, each far longer than the work before it */
   /* Twice the time spent waiting. During a wait: twice that less the wait's start, plus 1. */
   atomic_uint_least64_t idle;
   sigset_t blocked;
