@@ -13,8 +13,6 @@ enum {
   SPIN_NS = 60000,
   STARE_NS = 2500,
   STARE_BACKOFF_MAX = 255,
-  /* A yield this long gave a time slice to other work, ahead of which a sleeper would be woken. */
-  CROWDED_NS = 700000,
   PAUSE_MIN_NS = 1000000,
   PAUSE_MAX_NS = 2000000000,
   PAUSE_FORGOTTEN_NS = 10000000,

@@ -6,6 +6,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* A yield this long gave a time slice to other work, ahead of which a sleeper would be woken. */
+enum { CROWDED_NS = 700000 };
+
 /* One thread's history. Zeroed, it is ready for use. */
 typedef struct spinner {
   unsigned short_waits;

@@ -1,7 +1,5 @@
 #include "loop/poll.h"
 
-#include <sched.h>
-
 #include "loop/clock.h"
 #include "loop/dispatch.h"
 #include "loop/wakeup.h"
@@ -55,37 +53,12 @@ static bool look(rondo_loop *loop, rondo_time timeout) {
 
 static bool glance(void *loop) { return has_news(loop) || look(loop, 0); }
 
-/* The kernel adds 50 µs of slack to a doze. Fewer jobs would not keep the pool busy for so long. */
-enum { DOZE_JOBS = 48, DOZE_NS = 1000 };
-
-/* While many quick file jobs are under way, to spin for each result or to be woken for it would
- * double their cost. The loop sleeps for a moment instead, deaf to other threads. If the pool
- * is on the loop's own CPU, a yield does the same for less. */
-static bool should_doze(const rondo_loop *loop) {
-  return loop->results.owed[LANE_FILE_READ] >= DOZE_JOBS &&
-         waits_are_short(&loop->poller.spinner) &&
-         atomic_load_explicit(&loop->inbox.pool_cpu, memory_order_relaxed) != sched_getcpu();
-}
-
-/* A loop that dozes far longer than it works has no use for a CPU of its own, and pays for it: each
- * job's memory crosses between two caches. So it invites the pool's thread to share its CPU. */
-enum { LAZY_DOZES = 3 };
-static void note_doze(rondo_loop *loop, rondo_time start, rondo_time waited) {
-  poller *poller = &loop->poller;
-  bool lazy = waited > 2 * (start - poller->dozed_until) && has_news(loop);
-  poller->dozed_until = start + waited;
-  poller->lazy_dozes = lazy ? poller->lazy_dozes + 1 : 0;
-  if (poller->lazy_dozes < LAZY_DOZES) return;
-  poller->lazy_dozes = 0;
-  atomic_store_explicit(&loop->inbox.invited, sched_getcpu() + 1, memory_order_relaxed);
-}
-
 static bool sleep_once(rondo_loop *loop, rondo_time timeout) {
   poller *poller = &loop->poller;
   uint64_t idle = atomic_load_explicit(&poller->idle, memory_order_relaxed);
   rondo_time start = rondo_clock();
   atomic_store_explicit(&poller->idle, idle - 2 * start + 1, memory_order_relaxed);
-  bool dozes = should_doze(loop);
+  bool dozes = doze_pays(loop);
   bool spun =
       !dozes && spin_until(&poller->spinner,
                            &(spin_wait){glance, loop, timeout, .for_one = loop->operations <= 1});
@@ -93,7 +66,7 @@ static bool sleep_once(rondo_loop *loop, rondo_time timeout) {
                      : spun || !inbox_sleep(&loop->inbox) || look(loop, timeout);
   rondo_time waited = clock_update(loop) - start;
   atomic_store_explicit(&poller->idle, idle + 2 * waited, memory_order_relaxed);
-  if (dozes) note_doze(loop, start, waited);
+  if (dozes) doze_note(loop, start, waited, has_news(loop));
   if (!spun) spin_note_sleep(&poller->spinner, waited, has_news(loop));
   return found;
 }

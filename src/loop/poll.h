@@ -7,6 +7,7 @@
 #include "backend/backend.h"
 #include "base/list.h"
 #include "base/spin.h"
+#include "loop/doze.h"
 
 enum { READY_CAPACITY = 2048 };
 
@@ -18,8 +19,7 @@ typedef struct poller {
   int ready_count, ready_next;
   bool wakeups_due;
   spinner spinner;
-  rondo_time dozed_until;
-  unsigned lazy_dozes; /* in a row, each far longer than the work before it */
+  dozer dozer;
   /* Twice the time spent waiting. During a wait: twice that less the wait's start, plus 1. */
   atomic_uint_least64_t idle;
   sigset_t blocked;
