@@ -13,8 +13,6 @@
 enum {
   SPLIT_SALT = 1,
   LONGEST_READ = 65536,
-  /* A write of up to this size reaches a pipe whole, so no reader can see a part of it. */
-  ATOMIC_PIPE_WRITE = 4096,
   PAUSE_NS = 20000,
 };
 
@@ -165,9 +163,8 @@ static void plan_pieces(channel *ready, uint32_t value, uint32_t size) {
 /* An actor's writes are told apart as it makes them. A child that is not on rondo has run on. */
 static uint32_t find_seam(const scheduler *self, const channel *ready, uint32_t size) {
   if (!self->has_spawned || this_world->marks & RONDO_WORLD_SEVERAL) return 0;
-  unsigned char bytes[ATOMIC_PIPE_WRITE];
-  ssize_t seen = recv(ready->watcher->fd, bytes, size, MSG_PEEK | MSG_DONTWAIT);
-  return seen > 1 ? cuts_guess_seam(bytes, (uint32_t)seen) : 0;
+  uint32_t seam = peer_first_write(ready->watcher->fd, size);
+  return seam < size ? seam : 0;
 }
 
 static void choose_split(scheduler *self, channel *ready, uint32_t size) {

@@ -36,9 +36,3 @@ unsigned cuts_find(const unsigned char *bytes, uint32_t size, uint32_t pieces[MA
   }
   return count;
 }
-
-uint32_t cuts_guess_seam(const unsigned char *bytes, uint32_t size) {
-  const unsigned char *line_end = memchr(bytes, '\n', size);
-  uint32_t seam = line_end ? (uint32_t)(line_end - bytes) + 1 : size / 2;
-  return seam < size ? seam : 0;
-}

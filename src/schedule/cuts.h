@@ -11,7 +11,4 @@ enum { MAX_CUTS = 6 };
  * number. Stored tokens depend on this. */
 unsigned cuts_find(const unsigned char *bytes, uint32_t size, uint32_t pieces[MAX_CUTS]);
 
-/* Where one write may have ended and the next begun, or 0. A line is taken to be written whole. */
-uint32_t cuts_guess_seam(const unsigned char *bytes, uint32_t size);
-
 #endif

@@ -76,3 +76,24 @@ bool peer_has_bytes_under_way(int fd) {
   getsockopt(fd, IPPROTO_TCP, TCP_INFO, &state, &(socklen_t){sizeof state});
   return state.tcpi_unacked || state.tcpi_snd_wnd >= state.tcpi_snd_mss;
 }
+
+/* The kernel keeps each write in a buffer of its own, and counts a buffer only if it could copy all
+ * of it. So a peek into room that ends at a bad address fails unless the first write fits. */
+static bool first_write_fits(int fd, uint32_t room) {
+  unsigned char bytes[ATOMIC_PIPE_WRITE];
+  struct iovec parts[] = {{bytes, room}, {NULL, ATOMIC_PIPE_WRITE}};
+  return recvmsg(fd, &(struct msghdr){.msg_iov = parts, .msg_iovlen = 2}, MSG_PEEK | MSG_DONTWAIT) >
+         0;
+}
+
+uint32_t peer_first_write(int fd, uint32_t size) {
+  uint32_t too_small = 0, enough = size;
+  while (enough - too_small > 1) {
+    uint32_t middle = (too_small + enough) / 2;
+    if (first_write_fits(fd, middle))
+      enough = middle;
+    else
+      too_small = middle;
+  }
+  return enough;
+}

@@ -1,8 +1,12 @@
-/* Whether the other end of a descriptor belongs to the world. */
+/* The other end of a descriptor: whether it belongs to the world, and what it has sent. */
 #ifndef SCHEDULE_PEER_H
 #define SCHEDULE_PEER_H
 
 #include <stdbool.h>
+#include <stdint.h>
+
+/* A write of up to this size reaches a pipe whole, so no reader can see a part of it. */
+enum { ATOMIC_PIPE_WRITE = 4096 };
 
 /* A local one is a socket pair; a named one is a Unix socket with a path. */
 typedef enum medium {
@@ -27,5 +31,9 @@ bool peer_is_inside(int fd, medium medium);
 
 /* Whether the kernel holds bytes back that the peer has room for, or may have. */
 bool peer_has_bytes_under_way(int fd);
+
+/* Of the `size` bytes that wait in a Unix socket, at most ATOMIC_PIPE_WRITE, how many came with the
+ * first write. */
+uint32_t peer_first_write(int fd, uint32_t size);
 
 #endif

@@ -126,11 +126,16 @@ test('a slow turn may pass more than one timer', plainOnly, () => {
   assert.deepEqual(orders.sort(), ['a b immediate', 'a immediate b', 'immediate a b']);
 });
 
-test("a shell's lines may come apart, but one line does not", plainOnly, () => {
-  const command = script(`
-    const child = require('node:child_process').spawn('sh', ['-c', 'echo ab; echo cd']);
-    child.stdout.on('data', (chunk) => console.log(JSON.stringify(String(chunk))));`);
-  assert.deepEqual(ordersOf(explore(['--runs', 2], command)), ['"ab\\ncd\\n"', '"ab\\n" "cd\\n"']);
+test("a shell's writes may come apart, but one write does not", plainOnly, () => {
+  const chunksOf = (line) => {
+    const command = script(`
+      const child = require('node:child_process').spawn('sh', ['-c', ${JSON.stringify(line)}]);
+      child.stdout.on('data', (chunk) => console.log(String(chunk).replaceAll('\\n', '/')));`);
+    return ordersOf(explore(['--runs', 2], command));
+  };
+  assert.deepEqual(chunksOf('printf a; printf "b\\nc"; printf defg'), ['ab/cdefg', 'a b/c defg']);
+  assert.deepEqual(chunksOf('printf "ab\\ncd\\n"'), ['ab/cd/']);
+  assert.deepEqual(chunksOf('exec printf abcd'), ['abcd']);
 });
 
 test('a timer may come before the news of a changed file', plainOnly, () => {
