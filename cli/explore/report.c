@@ -124,9 +124,10 @@ static void print_advice(const exploration *self, FILE *to) {
         "rondo: The usual order fails too. If the command passes by itself, it may count on real "
         "time: on the virtual clock a callback takes none, however long it computes.\n",
         to);
-  if (outputs_are_noisy(self))
+  if (outputs_are_noisy(self) ||
+      (!self->by_exit && !self->complete && self->outcome_count > MAX_SHOWN))
     fputs(
-        "rondo: Most runs printed something new, as when the output has timings in it. "
+        "rondo: Many runs printed something new, as when the output has timings in it. "
         "--by exit groups runs by their exit status alone.\n",
         to);
   if (self->runs_collide)
@@ -154,12 +155,23 @@ static void print_advice(const exploration *self, FILE *to) {
         to);
 }
 
+static void print_extent(const exploration *self) {
+  if (!self->complete) {
+    puts(trials_interrupted() ? "The search was interrupted."
+                              : "There may be orders that were not tried.");
+    return;
+  }
+  rondo_time delay = self->search.max_delay ? self->search.max_delay : RONDO_DEFAULT_MAX_DELAY;
+  delay -= delay % (RONDO_MILLISECOND / 1000);
+  printf("Every order was tried, with delays of up to %.10g ms%s.\n",
+         (double)delay / RONDO_MILLISECOND,
+         self->search.flags & RONDO_SCHEDULE_NO_SPLIT ? " and no split reads" : "");
+}
+
 void report_as_text(const exploration *self) {
-  const char *extent = self->complete         ? "Every order was tried."
-                       : trials_interrupted() ? "The search was interrupted."
-                                              : "There may be orders that were not tried.";
-  printf("%u run%s, %zu outcome%s. %s\n", self->runs, plural(self->runs), self->outcome_count,
-         plural(self->outcome_count), extent);
+  printf("%u run%s, %zu outcome%s. ", self->runs, plural(self->runs), self->outcome_count,
+         plural(self->outcome_count));
+  print_extent(self);
   print_outcomes(self);
   fflush(stdout);
   print_advice(self, stderr);

@@ -109,6 +109,12 @@ test('the report explains a failure by its lines, and its replay command works i
   assert.deepEqual(replayed.map((each) => [each.status, each.stdout, each.stderr]), [[0, 'stat\ntimer\n', ''], [1, 'timer\nstat\n', '']]);
 });
 
+test('a complete search names its bounds', () => {
+  const headOf = (...flags) => rondo(['explore', '--timeout', '100s', ...flags, '--', ...stats(1)]).stdout.split('\n')[0];
+  assert.match(headOf(), /Every order was tried, with delays of up to 10 ms\.$/);
+  assert.match(headOf('--max-delay', '0', '--no-split'), /up to 0 ms and no split reads\.$/);
+});
+
 test('Ctrl-C prints what has been found, and leaves no file', async () => {
   const [TMPDIR, counter] = [tempDir(), path.join(tempDir(), 'runs')];
   const command = ['sh', '-c', '"$@" >/dev/null; printf x >>"$0"', counter, ...stats(8)];
