@@ -13,7 +13,7 @@ async function main() {
       worker.once('message', resolve);
       worker.postMessage(n);
     });
-  assert.deepStrictEqual(await Promise.all([ask(workers[0], 5), ask(workers[1], 28)]), [5, 317811]);
+  assert.deepStrictEqual(await Promise.all([ask(workers[0], 5), ask(workers[1], 32)]), [5, 2178309]);
   for (const worker of workers) worker.terminate();
 }
 
