@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "base/migration.h"
 #include "base/monotonic.h"
 #include "base/spin.h"
 #include "loop/loop.h"
@@ -195,6 +196,12 @@ static bool job_arrived(void *context) {
   return atomic_load_explicit(&((lane *)context)->incoming, memory_order_relaxed);
 }
 
+/* Other work may be long, and would take the CPU from the loop. */
+static void announce(const worker *worker, rondo_loop *untold) {
+  int cpu = result_announce(untold);
+  if (cpu >= 0 && worker->job_lane == LANE_FILE_READ) migrate_to(cpu);
+}
+
 /* With the lock held, as on return. `untold` is a loop that has yet to hear of our last result. */
 static rondo_job *search(worker *worker, rondo_loop *untold, bool redundant) {
   lane *lane = worker->lane;
@@ -203,7 +210,7 @@ static rondo_job *search(worker *worker, rondo_loop *untold, bool redundant) {
     bool may_spin = lane->searching == 1 && !redundant && !lane->closed &&
                     (is_between_batches(worker) || !has_jobs(lane));
     pthread_mutex_unlock(&lane->lock);
-    result_announce(untold);
+    announce(worker, untold);
     spin_wait wait = {job_arrived, lane, UINT64_MAX, .for_one = worker->jobs_since_search <= 1};
     bool arrived = may_spin && spin_until(&worker->spinner, &wait);
     worker->jobs_since_search = 0;
@@ -230,7 +237,7 @@ static void *serve(void *context) {
     worker->job = job;
     worker->job_lane = job->lane;
     unlock_and_wake(lane, attend(lane));
-    result_announce(untold);
+    announce(worker, untold);
     job->work(job);
     worker->jobs_since_search++;
     stack_prepare(&worker->finished, &job->link);

@@ -2,7 +2,6 @@
 
 #include <sched.h>
 
-#include "base/migration.h"
 #include "loop/dispatch.h"
 
 _Static_assert(sizeof(rondo_job) <= 48, "a job fits in a libuv request");
@@ -26,14 +25,14 @@ rondo_loop *result_push(rondo_job *job) {
   return loop;
 }
 
-void result_announce(rondo_loop *loop) {
-  if (!loop) return;
+int result_announce(rondo_loop *loop) {
+  if (!loop) return -1;
   atomic_store_explicit(&loop->inbox.pool_cpu, sched_getcpu(), memory_order_relaxed);
   int invited = atomic_load_explicit(&loop->inbox.invited, memory_order_relaxed);
   if (invited) atomic_store_explicit(&loop->inbox.invited, 0, memory_order_relaxed);
   inbox_post(&loop->inbox, INBOX_RESULTS);
   atomic_fetch_sub_explicit(&loop->inbox.visitors, 1, memory_order_release);
-  if (invited) migrate_to(invited - 1);
+  return invited - 1;
 }
 
 /* A pool thread seldom answers before the immediates that were set along with its job have run.

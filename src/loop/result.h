@@ -42,9 +42,10 @@ void results_init(results *results);
 
 /* Hands a finished or cancelled job back to its loop, from any thread, in two steps, of which the
  * first may be taken under a lock. The job may be gone after the first, and the loop after the
- * second. result_push gives the loop to tell, or NULL if it knows already. */
+ * second. result_push gives the loop to tell, or NULL if it knows already. result_announce gives
+ * a CPU to which the loop invites the thread that reads its files, or -1. */
 rondo_loop *result_push(rondo_job *job);
-void result_announce(rondo_loop *loop);
+int result_announce(rondo_loop *loop);
 
 /* Whether poll has results to run without any news in the inbox. */
 static inline bool results_waiting(const results *results) {
