@@ -118,7 +118,9 @@ static int verdict_of(const exploration *self) {
 }
 
 static int explore_main(int argc, char **argv) {
-  exploration self = {.search = {.size = sizeof self.search, .runs = DEFAULT_RUNS},
+  exploration self = {.search = {.size = sizeof self.search,
+                                 .runs = DEFAULT_RUNS,
+                                 .max_delay = RONDO_DEFAULT_MAX_DELAY},
                       .jobs = count_cpus()};
   read_options(&self, argc, argv);
   int status = launch_prepare(&self.command, argv + optind, NULL);

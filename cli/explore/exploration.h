@@ -46,6 +46,9 @@ void outcome_add(exploration *self, trial *trial);
 void outcomes_sort(exploration *self);
 void outcome_set_token(outcome *outcome, const rondo_world *world);
 
+/* Whether outputs tell outcomes apart, in a search that did not end by itself. */
+bool outputs_may_be_noisy(const exploration *self);
+
 /* Whether the outputs differ so often that something other than the order must be the cause. */
 bool outputs_are_noisy(const exploration *self);
 void outcomes_free(exploration *self);

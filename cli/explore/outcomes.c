@@ -81,8 +81,10 @@ void outcomes_sort(exploration *self) {
   if (self->outcomes) qsort(self->outcomes, self->outcome_count, sizeof(outcome), compare_outcomes);
 }
 
+bool outputs_may_be_noisy(const exploration *self) { return !self->by_exit && !self->complete; }
+
 bool outputs_are_noisy(const exploration *self) {
-  return !self->by_exit && !self->complete && self->runs >= NOISY_RUNS &&
+  return outputs_may_be_noisy(self) && self->runs >= NOISY_RUNS &&
          self->outcome_count * 4 > self->runs * 3UL;
 }
 

@@ -124,8 +124,7 @@ static void print_advice(const exploration *self, FILE *to) {
         "rondo: The usual order fails too. If the command passes by itself, it may count on real "
         "time: on the virtual clock a callback takes none, however long it computes.\n",
         to);
-  if (outputs_are_noisy(self) ||
-      (!self->by_exit && !self->complete && self->outcome_count > MAX_SHOWN))
+  if (outputs_are_noisy(self) || (outputs_may_be_noisy(self) && self->outcome_count > MAX_SHOWN))
     fputs(
         "rondo: Many runs printed something new, as when the output has timings in it. "
         "--by exit groups runs by their exit status alone.\n",
@@ -161,10 +160,8 @@ static void print_extent(const exploration *self) {
                               : "There may be orders that were not tried.");
     return;
   }
-  rondo_time delay = self->search.max_delay ? self->search.max_delay : RONDO_DEFAULT_MAX_DELAY;
-  delay -= delay % (RONDO_MILLISECOND / 1000);
-  printf("Every order was tried, with delays of up to %.10g ms%s.\n",
-         (double)delay / RONDO_MILLISECOND,
+  rondo_time microseconds = self->search.max_delay / 1000;
+  printf("Every order was tried, with delays of up to %.10g ms%s.\n", (double)microseconds / 1000,
          self->search.flags & RONDO_SCHEDULE_NO_SPLIT ? " and no split reads" : "");
 }
 
