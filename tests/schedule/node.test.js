@@ -133,6 +133,7 @@ test("a shell's writes may come apart, but one write does not", plainOnly, () =>
       child.stdout.on('data', (chunk) => console.log(String(chunk).replaceAll('\\n', '/')));`);
     return ordersOf(explore(['--runs', 2], command));
   };
+  assert.deepEqual(chunksOf('echo ab; echo cd'), ['ab/cd/', 'ab/ cd/']);
   assert.deepEqual(chunksOf('printf a; printf "b\\nc"; printf defg'), ['ab/cdefg', 'a b/c defg']);
   assert.deepEqual(chunksOf('printf "ab\\ncd\\n"'), ['ab/cd/']);
   assert.deepEqual(chunksOf('exec printf abcd'), ['abcd']);
