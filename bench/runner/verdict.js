@@ -30,6 +30,12 @@ function spread(values) {
 }
 
 /**
+ * A run that is too short to measure can read 0, which gives no ratio.
+ * @type {(theirs: number, ours: number) => number}
+ */
+const ratioOf = (theirs, ours) => (theirs > 0 && ours > 0 ? theirs / ours : NaN);
+
+/**
  * @param {Result} result
  * @param {string} contender
  * @returns {Standing}
@@ -42,8 +48,10 @@ function standing({ samples, baseline = '', goal, sockets }, contender) {
    * Compares round by round, so that what slowed a whole round cancels out.
    * @type {(peer: string, by?: (theirs: number, ours: number) => number) => Spread | undefined}
    */
-  const against = (peer, by = (theirs, ours) => theirs / ours) =>
-    samples[peer]?.length ? spread(own.map((ours, i) => by(samples[peer][i], ours))) : undefined;
+  const against = (peer, by = ratioOf) => {
+    const rounds = (samples[peer] ?? []).map((theirs, i) => by(theirs, own[i])).filter(Number.isFinite);
+    return rounds.length > 0 ? spread(rounds) : undefined;
+  };
 
   const figure = spread(own);
   const hasRatio = contender !== baseline && goal?.limit === undefined;

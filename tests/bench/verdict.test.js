@@ -2,6 +2,7 @@
 
 const assert = require('node:assert/strict');
 const { test } = require('node:test');
+const { chart } = require('../../bench/runner/chart');
 const { standings } = require('../../bench/runner/verdict');
 
 const libuv = [100, 200, 100];
@@ -13,6 +14,14 @@ function judge(goal, own, more = {}, sockets = false) {
 
 test('a ratio compares runs of the same round', () => {
   assert.deepEqual(judge({ ratio: 5 }, [10, 40, 25]).ratio, { median: 5, low: 4, high: 10 });
+});
+
+test('a round that read 0 has no ratio, and the chart leaves it out', () => {
+  assert.deepEqual(judge({ ratio: 5 }, [0, 40, 25], { libuv: [100, 200, 0] }).ratio, { median: 5, low: 5, high: 5 });
+  const samples = { libuv: [0], 'api-uring': [10] };
+  const result = { name: 'bulk', group: 'core', baseline: 'libuv', goal: { ratio: 1 }, samples };
+  assert.equal(standings(result)[1].verdict, '');
+  assert.doesNotMatch(chart({ results: [result] }), /NaN|Infinity/);
 });
 
 test('the median decides, and noise excuses only a goal of being level', () => {
