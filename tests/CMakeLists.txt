@@ -99,6 +99,9 @@ foreach(entry IN LISTS entries)
   endif()
 endforeach()
 
+# A mount in any namespace fails the cached lookups that are under way, which tests count on.
+set_tests_properties(io/file_mount:uring io/file_mount:epoll PROPERTIES RUN_SERIAL ON)
+
 file(GLOB_RECURSE scripts RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.test.js)
 foreach(script IN LISTS scripts)
   string(REGEX REPLACE "\\.test\\.js$" ":js" name ${script})
