@@ -6,10 +6,12 @@ const { spawn } = require('node:child_process');
 const { on, once } = require('node:events');
 const { test } = require('node:test');
 
-const { backends, rondoPath } = require('../support/rondo');
+const { backends, rondoPath, sanitizer } = require('../support/rondo');
 
 const node = process.env.RONDO_TEST_NODE ?? process.execPath;
 const CTRL_C = '\x03';
+// ThreadSanitizer holds a signal back until the thread next calls the C library.
+const SPIN = sanitizer === 'thread' ? 'for (;;) fs.accessSync(".");' : 'for (;;);';
 
 // The shell outlives Ctrl-C, to show how the terminal was left.
 const SESSION = `trap : INT; before=$(stty -g); "$RONDO" run -- "$NODE"; echo "status $?"
@@ -38,7 +40,7 @@ for (const backend of backends) {
     await type('', /> /);
     await type('6 * 7\r', /42[^]*\n[^]*> /);
     // Not console.log: a stream that is interrupted within a write prints nothing more.
-    await type("fs.writeSync(1, 'spin' + 'ning'); for (;;);\r", /spinning/);
+    await type(`fs.writeSync(1, 'spin' + 'ning'); ${SPIN}\r`, /spinning/);
     await type(CTRL_C, /interrupted[^]*> /);
     await type("await new Promise(() => setTimeout(console.log, 1, 'wait' + 'ing'))\r", /waiting\r/);
     await type(CTRL_C, /interrupted[^]*> /);
