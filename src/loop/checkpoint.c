@@ -98,7 +98,7 @@ static __attribute__((noinline)) void run_within_limits(rondo_loop *loop) {
     checkpoint->will_resume = rondo_set_immediate(loop, resume_queues, checkpoint) > 0;
 }
 
-void checkpoint_run(rondo_loop *loop) {
+__attribute__((noinline)) void checkpoint_run(rondo_loop *loop) {
   if (__builtin_expect(loop->checkpoint.limited, 0))
     run_within_limits(loop);
   else

@@ -11,7 +11,7 @@ static rondo_id queue(rondo_loop *loop, list *queue, rondo_kind kind, rondo_fn f
   return record_id(loop, record);
 }
 
-static void run_queue(rondo_loop *loop, list *queue, bool keep) {
+static __attribute__((noinline)) void run_queue(rondo_loop *loop, list *queue, bool keep) {
   list batch;
   list_move(&batch, queue);
   for (list *node; (node = list_shift(&batch));) {

@@ -121,29 +121,39 @@ static size_t run_found(rondo_loop *loop) {
   return count;
 }
 
-void poll_run(rondo_loop *loop, bool may_wait) {
-  if (scheduled(loop) && schedule_poll(loop, may_wait)) return;
-  watchers_apply(loop);
-  bool at_once = look(loop, 0) || results_waiting(&loop->results) || loop->poller.wakeups_due;
-  if (at_once) {
-    clock_update(loop);
-  } else {
-    rondo_time timeout = may_wait ? poll_timeout(loop) : 0;
-    if (!timeout) {
-      clock_expire(loop);
-      return;
-    }
-    if (observed(loop)) observe_wait_begin(loop, timeout);
-    bool found = wait_for_anything(loop, timeout);
-    if (observed(loop)) observe_wait_end(loop, found);
-    if (!found) {
-      inbox_wake(&loop->inbox);
-      return;
-    }
+static __attribute__((noinline)) void run_at_once(rondo_loop *loop) {
+  clock_update(loop);
+  size_t events = run_found(loop);
+  loop->metrics.events += events;
+  loop->metrics.events_waiting += events;
+}
+
+static __attribute__((noinline)) void wait_and_run(rondo_loop *loop) {
+  rondo_time timeout = poll_timeout(loop);
+  if (!timeout) {
+    clock_expire(loop);
+    return;
+  }
+  if (observed(loop)) observe_wait_begin(loop, timeout);
+  bool found = wait_for_anything(loop, timeout);
+  if (observed(loop)) observe_wait_end(loop, found);
+  if (!found) {
+    inbox_wake(&loop->inbox);
+    return;
   }
   size_t events = run_found(loop);
   loop->metrics.events += events;
-  if (at_once) loop->metrics.events_waiting += events;
+}
+
+void poll_run(rondo_loop *loop, bool may_wait) {
+  if (scheduled(loop) && schedule_poll(loop, may_wait)) return;
+  watchers_apply(loop);
+  if (look(loop, 0) || results_waiting(&loop->results) || loop->poller.wakeups_due)
+    run_at_once(loop);
+  else if (may_wait && poll_may_wait(loop))
+    wait_and_run(loop);
+  else
+    clock_expire(loop);
 }
 
 /* A stream whose callback is running may have input left, which it has not said yet. */

@@ -10,7 +10,7 @@ void task_defer_to_close(rondo_loop *loop, task *task) {
   list_prepend(&loop->closing, &task->link);
 }
 
-void tasks_run(rondo_loop *loop, list *queue) {
+__attribute__((noinline)) void tasks_run(rondo_loop *loop, list *queue) {
   list batch;
   list_move(&batch, queue);
   for (list *node; (node = list_shift(&batch));) {

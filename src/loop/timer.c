@@ -152,13 +152,8 @@ static void fire(rondo_loop *loop, rondo_timer *timer) {
   if (has_id && timer->generation == generation && !timer->active) record_destroy(loop, timer);
 }
 
-void timers_run(rondo_loop *loop) {
+static __attribute__((noinline)) void fire_due(rondo_loop *loop) {
   timers *timers = &loop->timers;
-  timers_catch_up(loop);
-  if (timers->earliest == RONDO_NEVER) {
-    clock_expire(loop);
-    return;
-  }
   if (clock_update(loop) < timers->earliest) return;
   uint64_t limit = loop->now / RONDO_TIMER_GRAIN;
   uint64_t outer_limit = timers->pass_limit;
@@ -168,6 +163,14 @@ void timers_run(rondo_loop *loop) {
   timers->pass_limit = outer_limit;
   list_splice(&timers->wheel.slots[WHEEL_DUE], &timers->next_pass);
   timers->earliest = timers_next(timers);
+}
+
+void timers_run(rondo_loop *loop) {
+  timers_catch_up(loop);
+  if (loop->timers.earliest == RONDO_NEVER)
+    clock_expire(loop);
+  else
+    fire_due(loop);
 }
 
 rondo_time timers_next(const timers *timers) {

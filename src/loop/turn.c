@@ -69,7 +69,8 @@ static void turn_without_timers(rondo_loop *loop, bool may_wait) {
   run_tasks(loop, RONDO_PHASE_CLOSE, &loop->closing);
 }
 
-static void turn(rondo_loop *loop, bool may_wait) {
+/* Flat, so that a phase with nothing to do costs no call. Whatever does its work is `noinline`. */
+static __attribute__((flatten, noinline)) void turn(rondo_loop *loop, bool may_wait) {
   bool timers_first = loop->flags & RONDO_LOOP_TIMERS_FIRST;
   if (timers_first) run_timers(loop);
   turn_without_timers(loop, may_wait);
