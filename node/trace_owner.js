@@ -35,6 +35,8 @@ class Code {
   #site;
   /** How often it was handed over at `#site`. Negative once that has proved not to be the only place. */
   #count = 0;
+  /** For the recorder. */
+  nameId = 0;
 
   /**
    * @param {string} text '' if it is bound or built in.

@@ -6,9 +6,9 @@ const stack = require('./trace_stack.js');
 
 /**
  * @typedef {object} Addon
- * @property {(head: number, id: number) => number} traceMark
- * @property {(...fields: number[]) => number} traceDescribe
- * @property {(head: number, id: number, name: number, place: number, bytes: Buffer) => number} traceBytes
+ * @property {() => ArrayBuffer} traceDraft
+ * @property {() => void} traceAdd
+ * @property {(bytes: Buffer) => void} traceAddBytes
  *
  * @typedef {object} Schedule
  * @property {string} kind
@@ -31,6 +31,9 @@ const MAX_TEXT_LENGTH = 1024;
 
 /** @type {Addon} */
 let addon;
+// Two views of the addon's `draft`.
+let words = new Int32Array();
+let numbers = new Float64Array();
 /** @type {Map<string, number>} */
 const texts = new Map();
 let onFull = () => {};
@@ -44,20 +47,37 @@ const state = {
   own: false,
 };
 
-/** @param {number} result */
-function checked(result) {
+/**
+ * Gives the id of a new text or schedule, else 0.
+ * @param {number} head
+ * @param {Buffer} [bytes]
+ */
+function add(head, id = 0, kind = 0, name = 0, event = 0, place = 0, value = 0, bytes = undefined) {
+  words[0] = head;
+  words[1] = id;
+  words[2] = kind;
+  words[3] = name;
+  words[4] = event;
+  words[5] = place;
+  numbers[3] = value;
+  if (bytes) addon.traceAddBytes(bytes);
+  else addon.traceAdd();
+  const result = words[8];
   if (result >= 0) return result;
   if (state.recording) onFull();
   state.recording = false;
   return 0;
 }
 
+/** @type {(head: number, id: number, name: number, place: number, bytes: Buffer) => number} */
+const addBytes = (head, id, name, place, bytes) => add(head, id, 0, name, 0, place, 0, bytes);
+
 /** @param {string | undefined} text */
 function textId(text) {
   if (!text) return 0;
   let id = texts.get(text);
   if (id === undefined) {
-    id = checked(addon.traceBytes(TEXT, 0, 0, 0, Buffer.from(text.slice(0, MAX_TEXT_LENGTH))));
+    id = addBytes(TEXT, 0, 0, 0, Buffer.from(text.slice(0, MAX_TEXT_LENGTH)));
     if (texts.size === MAX_KNOWN_TEXTS) texts.clear();
     texts.set(text, id);
   }
@@ -82,7 +102,11 @@ function placeId(place) {
  */
 function open(native) {
   addon = native;
-  state.recording = addon.traceMark(END, 0) === 0;
+  const draft = addon.traceDraft();
+  words = new Int32Array(draft);
+  numbers = new Float64Array(draft);
+  state.recording = true;
+  add(END);
   return state.recording;
 }
 
@@ -93,8 +117,8 @@ function whenFull(stop) {
 
 function beginMain() {
   const script = /** @type {{_eval?: string}} */ (process)._eval;
-  if (script) addon.traceBytes(SOURCE, 0, textId('[eval]'), 0, Buffer.from(script));
-  addon.traceDescribe(BEGIN, 0, textId('main'), textId('main'), 0, 0, 0);
+  if (script) addBytes(SOURCE, 0, textId('[eval]'), 0, Buffer.from(script));
+  add(BEGIN, 0, textId('main'), textId('main'));
 }
 
 /**
@@ -106,7 +130,7 @@ function notePlace(place) {
   const entry = stack.entry();
   if (!entry) return;
   state.own = true;
-  addon.traceDescribe(ENTER, 0, textId(entry.kind), textId(entry.name), 0, 0, 0);
+  add(ENTER, 0, textId(entry.kind), textId(entry.name));
 }
 
 /**
@@ -120,7 +144,19 @@ function schedule(it) {
   const kind = textId(it.kind);
   const name = textId(it.name);
   const event = textId(it.event);
-  return checked(addon.traceDescribe(head, 0, kind, name, event, placeId(it.place), delay));
+  return add(head, 0, kind, name, event, placeId(it.place), delay);
+}
+
+let tickKind = 0;
+
+/**
+ * The same for one of Node's own ticks, of which a request has a dozen.
+ * @param {{name: string, nameId: number}} code Keeps the id of its name.
+ */
+function scheduleInternalTick(code) {
+  tickKind ||= textId('tick');
+  code.nameId ||= textId(code.name);
+  return add(SCHEDULE | (Queue.TICK << 8) | INTERNAL, 0, tickKind, code.nameId);
 }
 
 /**
@@ -130,7 +166,7 @@ function schedule(it) {
 function begin(id, own) {
   state.inCallback = true;
   state.own = own;
-  checked(addon.traceMark(own ? BEGIN : BEGIN | INTERNAL, id));
+  add(own ? BEGIN : BEGIN | INTERNAL, id);
 }
 
 /**
@@ -141,7 +177,7 @@ function begin(id, own) {
 function beginUnscheduled(kind, queue) {
   state.inCallback = true;
   state.own = false;
-  checked(addon.traceDescribe(BEGIN | (queue << 8) | INTERNAL, 0, textId(kind), 0, 0, 0, 0));
+  add(BEGIN | (queue << 8) | INTERNAL, 0, textId(kind));
 }
 
 /**
@@ -151,13 +187,12 @@ function beginUnscheduled(kind, queue) {
  */
 function enter(id, name) {
   state.own = state.inCallback;
-  if (name) addon.traceDescribe(ENTER, id, 0, textId(name), 0, 0, 0);
-  else addon.traceMark(ENTER, id);
+  add(ENTER, id, 0, textId(name));
 }
 
 function end() {
   state.inCallback = state.own = false;
-  addon.traceMark(END, 0);
+  add(END);
 }
 
 /**
@@ -167,7 +202,7 @@ function end() {
  */
 function output(fd, bytes, place) {
   notePlace(place);
-  checked(addon.traceBytes(OUTPUT, fd, 0, placeId(place), bytes));
+  addBytes(OUTPUT, fd, 0, placeId(place), bytes);
 }
 
 module.exports = {
@@ -176,16 +211,17 @@ module.exports = {
   beginMain,
   beginUnscheduled,
   /** @param {number} id */
-  cancel: (id) => addon.traceMark(CANCEL, id),
+  cancel: (id) => add(CANCEL, id),
   end,
   enter,
   open,
   output,
   /** @param {number} id */
-  ready: (id) => addon.traceMark(READY, id),
+  ready: (id) => add(READY, id),
   schedule,
+  scheduleInternalTick,
   state,
   whenFull,
   /** @param {number} id */
-  withdraw: (id) => addon.traceMark(WITHDRAW, id),
+  withdraw: (id) => add(WITHDRAW, id),
 };

@@ -10,6 +10,7 @@ const { makeNote } = require('./trace_note.js');
 const { codeOf, nameOf } = require('./trace_owner.js');
 const recorder = require('./trace_recorder.js');
 const stack = require('./trace_stack.js');
+const ticks = require('./trace_ticks.js');
 const waiting = require('./trace_waiting.js');
 
 const { Queue, state } = recorder;
@@ -54,42 +55,9 @@ const SHOWN_HANDLES = /^(TCP|TCPSERVER|PIPESERVER|UDP|PROCESS|FSEVENT)WRAP$|^STA
  */
 const tracked = makeNote();
 
-/**
- * Ticks are the most numerous, and each is sure to run, so they can go by their asyncId. A Map that
- * is filled and emptied all the time keeps rehashing, so it has only those whose slot is taken.
- * @type {Map<number, Tracked>}
- */
-const crowdedTicks = new Map();
-const TICK_SLOTS = 256;
-const tickIds = new Float64Array(TICK_SLOTS).fill(NaN);
-/** @type {Tracked[]} */
-const ticks = Array(TICK_SLOTS).fill(undefined);
-
-/**
- * @param {number} asyncId
- * @param {Tracked} tick
- */
-function keepTick(asyncId, tick) {
-  const slot = asyncId & (TICK_SLOTS - 1);
-  if (!Number.isNaN(tickIds[slot])) return void crowdedTicks.set(asyncId, tick);
-  tickIds[slot] = asyncId;
-  ticks[slot] = tick;
-}
-
-/** @param {number} asyncId */
-function takeTick(asyncId) {
-  const slot = asyncId & (TICK_SLOTS - 1);
-  if (tickIds[slot] === asyncId) {
-    tickIds[slot] = NaN;
-    return ticks[slot];
-  }
-  const tick = crowdedTicks.get(asyncId);
-  if (tick) crowdedTicks.delete(asyncId);
-  return tick;
-}
-
 /** The asyncId of the callback that is running, or 0. */
 let running = 0;
+let runningTick = false;
 /** @type {unknown} */
 let microtaskFunction;
 
@@ -100,8 +68,7 @@ let microtaskFunction;
  * @param {any} [timer]
  * @returns {Tracked}
  */
-function scheduleDirect(kind, queue, fn, timer) {
-  const code = typeof fn === 'function' ? codeOf(fn, init) : undefined;
+function scheduleDirect(kind, queue, fn, timer, code = typeof fn === 'function' ? codeOf(fn, init) : undefined) {
   const name = code?.own ? nameOf(fn) : code?.name;
   let place = code?.own ? code.site(init) : undefined;
   // timers/promises gives a timer nothing but a promise's `resolve`.
@@ -111,6 +78,16 @@ function scheduleDirect(kind, queue, fn, timer) {
   const internal = !code?.own && !place;
   const id = recorder.schedule({ kind, queue, name, place, delay, repeats, internal });
   return { id, own: !internal, direct: true, cancellable: false };
+}
+
+/**
+ * Gives the id, negated if the tick is Node's own.
+ * @param {Function} fn
+ */
+function scheduleTick(fn) {
+  const code = codeOf(fn, init);
+  if (code.own) return scheduleDirect('tick', Queue.TICK, fn, undefined, code).id;
+  return -recorder.scheduleInternalTick(code);
 }
 
 /**
@@ -172,23 +149,25 @@ function schedule(type, resource) {
 
 /** @type {(asyncId: number, type: string, trigger: number, resource: any) => void} */
 function init(asyncId, type, trigger, resource) {
-  if (type === 'TickObject') keepTick(asyncId, scheduleDirect('tick', Queue.TICK, resource.callback));
+  if (type === 'TickObject') ticks.keep(asyncId, scheduleTick(resource.callback));
   else if (type !== 'PROMISE') tracked.set(resource, schedule(type, resource));
   microtaskFunction = undefined;
 }
 
 /** @param {number} asyncId */
 function before(asyncId) {
-  const tick = takeTick(asyncId);
+  const tick = ticks.take(asyncId);
   if (tick) {
     running = asyncId;
-    recorder.begin(tick.id, tick.own);
+    runningTick = true;
+    recorder.begin(Math.abs(tick), tick > 0);
     return;
   }
   const resource = executionAsyncResource();
   const it = tracked.get(resource);
   if (it === null || (state.inCallback && !it?.direct) || (!it && isPromise(resource))) return;
   running = asyncId;
+  runningTick = false;
   if (it?.cancellable) waiting.forget(resource);
   if (it) recorder.begin(it.id, it.own);
   else recorder.beginUnscheduled(resource instanceof MessagePort ? 'port' : 'other', Queue.NONE);
@@ -198,6 +177,8 @@ function before(asyncId) {
 function after(asyncId) {
   if (asyncId !== running) return;
   running = 0;
+  // The next tick follows at once, and its beginning will do for the end of one of Node's own.
+  if (runningTick && !state.own && ticks.any()) return;
   waiting.endCallback();
 }
 

@@ -14,13 +14,19 @@ static uint64_t byte_count(const rondo_record *record) {
   return has_bytes ? record->value : 0;
 }
 
+enum { BRIEF_SIZE = offsetof(rondo_record, kind) };
+
+static uint64_t size_in_file(const rondo_record *record) {
+  return is_brief(record) ? BRIEF_SIZE : sizeof *record + (byte_count(record) + 7) / 8 * 8;
+}
+
 const rondo_record *recording_next(const recording *from, const rondo_record *record) {
   uint64_t at = sizeof from->header, size = from->header.size;
-  if (record)
-    at = (uint64_t)(record_bytes(record) - from->file.bytes) + (byte_count(record) + 7) / 8 * 8;
-  if (at + sizeof *record > size) return NULL;
+  if (record) at = (uint64_t)((const char *)record - from->file.bytes) + size_in_file(record);
+  if (at + BRIEF_SIZE > size) return NULL;
   const rondo_record *next = (const rondo_record *)(from->file.bytes + at);
-  return byte_count(next) <= size - at - sizeof *next ? next : NULL;
+  if (is_brief(next)) return next;
+  return at + sizeof *next <= size && byte_count(next) <= size - at - sizeof *next ? next : NULL;
 }
 
 static bool read_header(recording *it, json_t *about) {

@@ -25,6 +25,20 @@ static inline const char *record_bytes(const rondo_record *record) {
   return (const char *)(record + 1);
 }
 
+/* Such a record ends with its `time`. */
+static inline bool is_brief(const rondo_record *record) {
+  return record->flags & RONDO_RECORD_BRIEF && record->type >= RONDO_RECORD_READY &&
+         record->type <= RONDO_RECORD_END;
+}
+
+static inline uint32_t record_kind(const rondo_record *record) {
+  return is_brief(record) ? 0 : record->kind;
+}
+
+static inline uint32_t record_name(const rondo_record *record) {
+  return is_brief(record) ? 0 : record->name;
+}
+
 static inline bool is_engine_begin(const rondo_record *record) {
   return record->type == RONDO_RECORD_BEGIN && !(record->flags & RONDO_RECORD_OF_LOOP);
 }

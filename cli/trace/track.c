@@ -36,8 +36,8 @@ static uint32_t add(reader *reader, item_type type, const rondo_record *record) 
   it.phase = reader->phase;
   if (type >= ITEM_SCHEDULE) it.parent = running(reader);
   if (record) {
-    it.kind = record->kind;
-    it.name = record->name;
+    it.kind = record_kind(record);
+    it.name = record_name(record);
     it.queue = record->queue;
     it.of_loop = record->flags & RONDO_RECORD_OF_LOOP;
     it.internal = record->flags & RONDO_RECORD_INTERNAL;
@@ -155,7 +155,7 @@ static void link_schedule(reader *reader, uint32_t callback_index, uint32_t inde
 static void begin_loop_callback(reader *reader, const rondo_record *record) {
   if (!at(reader, top(reader))->record) end_engine_callback(reader);
   uint32_t index = push(reader, ITEM_CALLBACK, record);
-  at(reader, index)->queue = usual_queue(record->kind);
+  at(reader, index)->queue = usual_queue(record_kind(record));
   at(reader, index)->internal = reader->track.recording->has_engine;
   link_schedule(reader, index, find_schedule(reader, record->id));
 }
@@ -177,7 +177,7 @@ static void on_begin(reader *reader, const rondo_record *record) {
 static void on_enter(reader *reader, const rondo_record *record) {
   if (record->flags & RONDO_RECORD_OF_LOOP) {
     item *callback = at(reader, running(reader));
-    callback->name = at(reader, callback->schedule)->name = record->name;
+    callback->name = at(reader, callback->schedule)->name = record_name(record);
     return;
   }
   if (!in_engine_callback(reader) || !at(reader, top(reader))->record)
@@ -192,13 +192,13 @@ static void on_enter(reader *reader, const rondo_record *record) {
   }
   item *callback = at(reader, index);
   callback->internal = false;
-  if (record->name || !schedule) callback->name = record->name;
+  if (record_name(record) || !schedule) callback->name = record_name(record);
   if (!callback->kind) callback->kind = at(reader, schedule)->kind;
-  if (!record->kind) return;
+  if (!record_kind(record)) return;
   /* An ES module's code runs after what was thought to be the main code. */
-  callback->kind = record->kind;
+  callback->kind = record_kind(record);
   item *main = at(reader, reader->main);
-  if (main->kind == record->kind && main != callback) main->internal = true;
+  if (main->kind == record_kind(record) && main != callback) main->internal = true;
 }
 
 static void on_end(reader *reader, const rondo_record *record) {

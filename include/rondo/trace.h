@@ -42,18 +42,20 @@ enum rondo_record_flags {
   RONDO_RECORD_INTERNAL = 1 << 0, /* not the program's own code */
   RONDO_RECORD_REPEATS = 1 << 1,  /* a schedule that waits until it is cancelled */
   RONDO_RECORD_OF_LOOP = 1 << 2,  /* the loop's record: `kind` is a rondo_kind, texts are CODE */
+  RONDO_RECORD_BRIEF = 1 << 3,    /* only in a file: see below */
 };
 
 /* In a file, a record with bytes has their count in `value` and is followed by them, padded with
- * zeros to a multiple of 8. */
+ * zeros to a multiple of 8. One from READY to END whose fields after `time` are all 0 may be
+ * without those, and is then marked RONDO_RECORD_BRIEF. */
 typedef struct rondo_record {
   uint8_t type;
   uint8_t queue;
   uint16_t flags;
   uint32_t id;
+  rondo_time time;
   uint32_t kind, name, event, place; /* texts, or 0; a place is FILE:LINE */
   uint64_t value;
-  rondo_time time;
 } rondo_record;
 
 /* Adds a record, and sets its time. Gives the id of a new text or schedule, else 0; -ENOENT if the

@@ -14,6 +14,9 @@
 
 enum { FIRST_SIZE = 4096, LARGEST_STEP = 1 << 20, LONGEST_COMMAND = 4096 };
 
+/* Most of what a record costs is the kernel's clearing of the page that it goes to. */
+enum { BRIEF_SIZE = offsetof(rondo_record, kind) };
+
 static void *map(int fd, size_t size) {
   void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
   return memory == MAP_FAILED ? NULL : memory;
@@ -103,7 +106,7 @@ void trace_file_close(trace_file *file) {
   *file = (trace_file){0};
 }
 
-static int grow(trace_file *file, uint64_t needed) {
+static __attribute__((noinline)) int grow(trace_file *file, uint64_t needed) {
   uint64_t step = file->allocated / 4 < LARGEST_STEP ? file->allocated / 4 : LARGEST_STEP;
   step = (step + needed + FIRST_SIZE - 1) / FIRST_SIZE * FIRST_SIZE;
   if (atomic_fetch_add(file->spent, step) + step > file->max_size) return -ENOSPC;
@@ -118,9 +121,15 @@ static int grow(trace_file *file, uint64_t needed) {
   return 0;
 }
 
+static bool may_be_brief(const rondo_record *record) {
+  return record->type >= RONDO_RECORD_READY && record->type <= RONDO_RECORD_END &&
+         !(record->kind | record->name | record->event | record->place | record->value);
+}
+
 bool trace_file_add(trace_file *file, const rondo_record *record, const void *bytes) {
   if (trace_file_full(file)) return false;
-  uint64_t size = sizeof *record + (bytes ? (record->value + 7) / 8 * 8 : 0);
+  bool brief = may_be_brief(record);
+  uint64_t size = brief ? BRIEF_SIZE : sizeof *record + (bytes ? (record->value + 7) / 8 * 8 : 0);
   if (size > file->allocated - file->size) {
     int program_errno = errno;
     file->header->error = grow(file, size);
@@ -128,7 +137,12 @@ bool trace_file_add(trace_file *file, const rondo_record *record, const void *by
     if (file->header->error) return false;
   }
   rondo_record *added = (rondo_record *)((char *)file->header + file->size);
-  *added = *record;
+  if (brief) {
+    memcpy(added, record, BRIEF_SIZE);
+    added->flags |= RONDO_RECORD_BRIEF;
+  } else {
+    *added = *record;
+  }
   /* Not rondo_clock: a schedule's virtual clock moves when it is read. */
   added->time = monotonic_now();
   if (bytes) memcpy(added + 1, bytes, record->value);
