@@ -1,14 +1,14 @@
 /* Lets the agent add to the loop's recording. */
 #include "trace.h"
 
-/* The next record, as trace_recorder.js fills it in. Converting arguments would cost more than
+/* The next record, which trace_recorder.js fills in: converting arguments would cost more than
  * adding the record does. */
 typedef struct draft {
-  uint32_t head; /* the type, the queue and the flags, a byte for each */
-  uint32_t id, kind, name, event, place;
-  double value;
+  rondo_record record;
   int32_t result;
 } draft;
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the agent writes the record as words");
 
 static _Thread_local draft *shared;
 
@@ -20,17 +20,8 @@ static napi_value trace_draft(napi_env env, napi_callback_info info) {
   return buffer;
 }
 
-static inline void add(rondo_loop *loop, draft *from, const void *bytes) {
-  rondo_record record = {.type = (uint8_t)from->head,
-                         .queue = (uint8_t)(from->head >> 8),
-                         .flags = (uint8_t)(from->head >> 16),
-                         .id = from->id,
-                         .kind = from->kind,
-                         .name = from->name,
-                         .event = from->event,
-                         .place = from->place,
-                         .value = (uint64_t)from->value};
-  from->result = (int32_t)rondo_trace_add(loop, &record, bytes);
+static void add(rondo_loop *loop, draft *from, const void *bytes) {
+  from->result = (int32_t)rondo_trace_add(loop, &from->record, bytes);
 }
 
 static napi_value trace_add(napi_env env, napi_callback_info info) {
@@ -47,7 +38,7 @@ static napi_value trace_add_bytes(napi_env env, napi_callback_info info) {
   void *bytes = NULL;
   size_t size = 0;
   napi_get_buffer_info(env, buffer, &bytes, &size);
-  shared->value = (double)size;
+  shared->record.value = size;
   add(loop, shared, size ? bytes : "");
   return NULL;
 }

@@ -31,9 +31,8 @@ const MAX_TEXT_LENGTH = 1024;
 
 /** @type {Addon} */
 let addon;
-// Two views of the addon's `draft`.
+/** The addon's `draft`. */
 let words = new Int32Array();
-let numbers = new Float64Array();
 /** @type {Map<string, number>} */
 const texts = new Map();
 let onFull = () => {};
@@ -55,14 +54,15 @@ const state = {
 function add(head, id = 0, kind = 0, name = 0, event = 0, place = 0, value = 0, bytes = undefined) {
   words[0] = head;
   words[1] = id;
-  words[2] = kind;
-  words[3] = name;
-  words[4] = event;
-  words[5] = place;
-  numbers[3] = value;
+  words[4] = kind;
+  words[5] = name;
+  words[6] = event;
+  words[7] = place;
+  words[8] = value;
+  words[9] = value / 2 ** 32;
   if (bytes) addon.traceAddBytes(bytes);
   else addon.traceAdd();
-  const result = words[8];
+  const result = words[10];
   if (result >= 0) return result;
   if (state.recording) onFull();
   state.recording = false;
@@ -102,9 +102,7 @@ function placeId(place) {
  */
 function open(native) {
   addon = native;
-  const draft = addon.traceDraft();
-  words = new Int32Array(draft);
-  numbers = new Float64Array(draft);
+  words = new Int32Array(addon.traceDraft());
   state.recording = true;
   add(END);
   return state.recording;

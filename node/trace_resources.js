@@ -149,7 +149,7 @@ function schedule(type, resource) {
 
 /** @type {(asyncId: number, type: string, trigger: number, resource: any) => void} */
 function init(asyncId, type, trigger, resource) {
-  if (type === 'TickObject') ticks.keep(asyncId, scheduleTick(resource.callback));
+  if (type === 'TickObject') ticks.keep(asyncId, resource, scheduleTick(resource.callback));
   else if (type !== 'PROMISE') tracked.set(resource, schedule(type, resource));
   microtaskFunction = undefined;
 }
@@ -175,6 +175,7 @@ function before(asyncId) {
 
 /** @param {number} asyncId */
 function after(asyncId) {
+  ticks.ended(asyncId);
   if (asyncId !== running) return;
   running = 0;
   // The next tick follows at once, and its beginning will do for the end of one of Node's own.

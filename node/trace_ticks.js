@@ -3,6 +3,8 @@
 // run. A Map that is filled and emptied all the time keeps rehashing, so it has only those whose
 // slot is taken.
 
+/** @typedef {{callback?: Function, args?: unknown[]}} Tick */
+
 const SLOTS = 256;
 const asyncIds = new Float64Array(SLOTS).fill(NaN);
 const values = new Int32Array(SLOTS);
@@ -11,10 +13,21 @@ const crowded = new Map();
 let count = 0;
 
 /**
+ * The first tick is held for good. If a full collection finds none, V8 forgets their shape, and
+ * nextTick is slow from then on, in Node 24 by a third of what a small request takes. Loading the
+ * agent brings such a collection about.
+ * @type {Tick | undefined}
+ */
+let first;
+let firstId = NaN;
+
+/**
  * @param {number} asyncId
+ * @param {Tick} tick
  * @param {number} value An integer of 32 bits.
  */
-function keep(asyncId, value) {
+function keep(asyncId, tick, value) {
+  if (!first) [first, firstId] = [tick, asyncId];
   count++;
   const slot = asyncId & (SLOTS - 1);
   if (!Number.isNaN(asyncIds[slot])) return void crowded.set(asyncId, value);
@@ -40,4 +53,9 @@ function take(asyncId) {
   return value;
 }
 
-module.exports = { any: () => count > 0, keep, take };
+/** @param {number} asyncId */
+function ended(asyncId) {
+  if (asyncId === firstId && first) first.callback = first.args = undefined;
+}
+
+module.exports = { any: () => count > 0, ended, keep, take };

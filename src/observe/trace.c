@@ -31,7 +31,7 @@ typedef struct tracer {
 
 static tracer *tracer_of(observer *self) { return CONTAINER_OF(self, tracer, observer); }
 
-static int open_file(tracer *tracer, origin last_before) {
+static __attribute__((noinline)) int open_file(tracer *tracer, origin last_before) {
   tracer->forks = fork_count;
   tracer->last_before = last_before;
   tracer->texts = tracer->engine_schedules = 0;
@@ -218,7 +218,8 @@ void trace_start_if_asked(rondo_loop *loop) {
             strerror(-error));
 }
 
-int64_t rondo_trace_add(rondo_loop *loop, const rondo_record *given, const void *bytes) {
+__attribute__((flatten)) int64_t rondo_trace_add(rondo_loop *loop, const rondo_record *given,
+                                                 const void *bytes) {
   int error = given && given->type < RONDO_RECORD_CODE ? loop_check(loop) : -EINVAL;
   if (error) return error;
   rondo_record record = *given;

@@ -138,8 +138,10 @@ bool trace_file_add(trace_file *file, const rondo_record *record, const void *by
   }
   rondo_record *added = (rondo_record *)((char *)file->header + file->size);
   if (brief) {
-    memcpy(added, record, BRIEF_SIZE);
-    added->flags |= RONDO_RECORD_BRIEF;
+    added->type = record->type;
+    added->queue = record->queue;
+    added->flags = record->flags | RONDO_RECORD_BRIEF;
+    added->id = record->id;
   } else {
     *added = *record;
   }
