@@ -160,9 +160,10 @@ static int record(request *request) {
   int status = launch_prepare(&command, request->command, request->backend);
   if (!status) status = installation_find(TAP_FILE, tap);
   if (!status) status = preload_library(tap);
-  if (!status) status = agent_enable("trace");
   if (!status) status = make_directory(request);
   if (!status) status = why_alive_collect(request->directory);
+  /* This puts it before the guards, which can then use the places that it has found. */
+  if (!status) status = agent_enable("trace");
   if (!status && request->schedule) status = replay_begin(&request->world, request->schedule);
   return status ? status : supervise(&command, report, request);
 }

@@ -98,9 +98,10 @@ function followCallbacks(module, kind, keys, queue = Queue.POLL) {
     intercept(module, key, (args, above) => {
       const fn = args.at(-1);
       const code = ownCodeOf(fn, above);
+      const place = code?.site(above);
+      if (kind === 'file') recorder.state.fileCall = place;
       if (!code) return;
       const follower = new Follower();
-      const place = code.site(above);
       follower.id = recorder.schedule({ kind, queue, name: nameOf(fn), place });
       args[args.length - 1] = standIn(fn, follower);
     });

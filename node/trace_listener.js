@@ -23,7 +23,28 @@ function isClosed(emitter) {
   return emitter instanceof dgram.Socket ? isClosedUdp(emitter) : emitter._closed === true;
 }
 
-/** It keeps neither the emitter nor the function alive. */
+/**
+ * Stands in for a WeakRef, whose target only a full collection frees. Most listeners of a server are
+ * done with long before that.
+ * @template {object} T
+ */
+class StrongRef {
+  /** @param {T} target */
+  constructor(target) {
+    this.target = target;
+  }
+
+  deref() {
+    return this.target;
+  }
+}
+
+/**
+ * @template {object} T
+ * @param {StrongRef<T> | WeakRef<T>} ref
+ */
+const weakened = (ref) => (ref instanceof StrongRef ? new WeakRef(ref.target) : ref);
+
 class Listener {
   called = false;
 
@@ -33,9 +54,17 @@ class Listener {
    * @param {Function} fn
    */
   constructor(emitter, type, fn) {
-    this.emitter = new WeakRef(emitter);
+    /** @type {StrongRef<object> | WeakRef<object>} */
+    this.emitter = new StrongRef(emitter);
     this.type = type;
-    this.fn = new WeakRef(fn);
+    /** @type {StrongRef<Function> | WeakRef<Function>} */
+    this.fn = new StrongRef(fn);
+  }
+
+  /** From now on it keeps neither the emitter nor the function alive. */
+  weaken() {
+    this.emitter = weakened(this.emitter);
+    this.fn = weakened(this.fn);
   }
 
   /** Named as it is on a timer. */

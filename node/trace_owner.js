@@ -2,7 +2,7 @@
 // What is known about a function that is handed to Node: whose it is, and where it is handed over.
 // A look at the stack costs as much as a small request, so this is learnt once for each text.
 
-const { readFileSync } = require('node:fs');
+const { isSoleSite } = require('./trace_source.js');
 const stack = require('./trace_stack.js');
 
 const internals =
@@ -50,8 +50,7 @@ class Code {
   }
 
   /**
-   * The program's frame that is handing it over. A function that is written inside a call can be
-   * handed over nowhere else.
+   * The program's frame that is handing it over.
    * @param {Function} above The agent's outermost function on the stack.
    */
   site(above) {
@@ -60,7 +59,7 @@ class Code {
     const site = stack.site(above);
     this.#site ??= site;
     if (!site || !isSamePlace(site, this.#site)) this.#count = -1;
-    else if (this.#count === LOOKS && !isWrittenAt(this.text, site)) this.#count = -1;
+    else if (this.#count === LOOKS && !isSoleSite(this.text, site)) this.#count = -1;
     return site;
   }
 }
@@ -68,24 +67,6 @@ class Code {
 /** @type {(one: stack.Place, other?: stack.Place) => boolean} */
 const isSamePlace = (one, other) =>
   one.position === other?.position && one.file === other.file;
-
-/**
- * Whether this text is an argument of the call, and occurs only once in its file.
- * @param {string} text
- * @param {stack.Place} call
- */
-function isWrittenAt(text, call) {
-  let source;
-  try {
-    source = readFileSync(stack.pathOf(call.file), 'utf8');
-  } catch {
-    return false;
-  }
-  const at = source.indexOf(text);
-  if (!text || at <= call.position || at !== source.lastIndexOf(text)) return false;
-  // A function with a name can hand itself over again.
-  return /^\w+\(([^()]*,)?\s*$/.test(source.slice(call.position, at)) && !/^(async )?function \w/.test(text);
-}
 
 /**
  * @param {string} text

@@ -44,6 +44,11 @@ const state = {
   inCallback: false,
   /** Whether that callback is known to run the program's own code. */
   own: false,
+  /**
+   * Where the program has just called a function of `fs`, until that makes its request.
+   * @type {stack.Place | undefined}
+   */
+  fileCall: undefined,
 };
 
 /**
@@ -93,7 +98,7 @@ function placeId(place) {
   const { file, line } = place;
   let places = placesByFile.get(file);
   if (!places) placesByFile.set(file, (places = []));
-  return (places[line] ??= textId(`${stack.pathOf(file)}:${line}`));
+  return (places[line] ??= textId(stack.textOf(place)));
 }
 
 /**
@@ -190,6 +195,7 @@ function enter(id, name) {
 
 function end() {
   state.inCallback = state.own = false;
+  state.fileCall = undefined;
   add(END);
 }
 

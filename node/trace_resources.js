@@ -49,8 +49,8 @@ const SHOWN_HANDLES = /^(TCP|TCPSERVER|PIPESERVER|UDP|PROCESS|FSEVENT)WRAP$|^STA
 
 /**
  * `direct`: Node calls it from one of its queues, and never from within another callback.
- * `cancellable`: it is watched for that until it runs.
- * @typedef {{id: number, own: boolean, direct: boolean, cancellable: boolean}} Tracked
+ * `watch`: for its being cancelled, until it runs.
+ * @typedef {{id: number, own: boolean, direct: boolean, watch: waiting.Watch | undefined}} Tracked
  * @type {ReturnType<typeof makeNote<Tracked | null>>}
  */
 const tracked = makeNote();
@@ -61,32 +61,38 @@ let runningTick = false;
 /** @type {unknown} */
 let microtaskFunction;
 
+/** @param {unknown} fn */
+const codeIfAny = (fn) => (typeof fn === 'function' ? codeOf(fn, init) : undefined);
+
 /**
+ * @param {number} asyncId
  * @param {string} kind
  * @param {number} queue
  * @param {any} fn
  * @param {any} [timer]
  * @returns {Tracked}
  */
-function scheduleDirect(kind, queue, fn, timer, code = typeof fn === 'function' ? codeOf(fn, init) : undefined) {
+function scheduleDirect(asyncId, kind, queue, fn, timer, code = codeIfAny(fn)) {
   const name = code?.own ? nameOf(fn) : code?.name;
   let place = code?.own ? code.site(init) : undefined;
   // timers/promises gives a timer nothing but a promise's `resolve`.
   if (timer && !name) place ??= stack.site(init);
+  if (place) stack.tellSite(asyncId, place);
   const delay = timer?._idleTimeout;
   const repeats = Boolean(timer?._repeat);
   const internal = !code?.own && !place;
   const id = recorder.schedule({ kind, queue, name, place, delay, repeats, internal });
-  return { id, own: !internal, direct: true, cancellable: false };
+  return { id, own: !internal, direct: true, watch: undefined };
 }
 
 /**
  * Gives the id, negated if the tick is Node's own.
+ * @param {number} asyncId
  * @param {Function} fn
  */
-function scheduleTick(fn) {
+function scheduleTick(asyncId, fn) {
   const code = codeOf(fn, init);
-  if (code.own) return scheduleDirect('tick', Queue.TICK, fn, undefined, code).id;
+  if (code.own) return scheduleDirect(asyncId, 'tick', Queue.TICK, fn, undefined, code).id;
   return -recorder.scheduleInternalTick(code);
 }
 
@@ -95,62 +101,78 @@ function scheduleTick(fn) {
  * @param {any} resource
  */
 function watched(it, resource) {
-  waiting.watch(resource, it.id);
-  it.cancellable = !resource._repeat;
+  const watch = waiting.watch(resource, it.id);
+  if (!resource._repeat) it.watch = watch;
   return it;
 }
 
 /**
  * Only Node can make a timer that is unreferenced from the start, and it makes one for each request.
+ * @param {number} asyncId
  * @param {any} timer
  * @returns {Tracked}
  */
-function scheduleTimer(timer) {
+function scheduleTimer(asyncId, timer) {
   if (timer.hasRef())
-    return watched(scheduleDirect('timer', Queue.TIMERS, timer._onTimeout, timer), timer);
+    return watched(scheduleDirect(asyncId, 'timer', Queue.TIMERS, timer._onTimeout, timer), timer);
   const id = recorder.schedule({ kind: 'timer', queue: Queue.NONE, internal: true });
-  return { id, own: false, direct: true, cancellable: false };
+  return { id, own: false, direct: true, watch: undefined };
 }
 
 /**
+ * The request is the program's if it has just asked for one. One that Node makes in a callback of
+ * its own, as readFile does three times, has no site.
+ * @param {number} asyncId
+ */
+function tellSiteOfFileRequest(asyncId) {
+  if (state.fileCall || (state.inCallback && !state.own)) stack.tellSite(asyncId, state.fileCall);
+  state.fileCall = undefined;
+}
+
+/**
+ * @param {number} asyncId
  * @param {string} type
  * @param {any} resource
  * @returns {Tracked}
  */
-function scheduleNative(type, resource) {
+function scheduleNative(asyncId, type, resource) {
   const kind = kindOf(type);
   const isHandle = kind !== 'http' && SHOWN_HANDLES.test(type);
-  const place = isHandle || type === 'FSREQPROMISE' ? stack.site(init) : undefined;
+  const hasSite = isHandle || type === 'FSREQPROMISE';
+  const place = hasSite ? stack.site(init) : undefined;
+  if (hasSite) stack.tellSite(asyncId, place);
+  else if (type === 'FSREQCALLBACK') tellSiteOfFileRequest(asyncId);
   // A server is made a tick after `listen`, if that is given a host.
   const shown = place !== undefined || kind === 'accept';
   const queue = shown ? Queue.POLL : Queue.NONE;
   const id = recorder.schedule({ kind, queue, place, repeats: isHandle, internal: !shown });
   if (shown && isHandle) waiting.watch(resource, id);
-  return { id, own: false, direct: false, cancellable: false };
+  return { id, own: false, direct: false, watch: undefined };
 }
 
 /**
+ * @param {number} asyncId
  * @param {string} type
  * @param {any} resource
  */
-function schedule(type, resource) {
+function schedule(asyncId, type, resource) {
   switch (type) {
     case 'Microtask':
-      return scheduleDirect('microtask', Queue.MICROTASK, microtaskFunction);
+      return scheduleDirect(asyncId, 'microtask', Queue.MICROTASK, microtaskFunction);
     case 'Timeout':
-      return scheduleTimer(resource);
+      return scheduleTimer(asyncId, resource);
     case 'Immediate':
-      return watched(scheduleDirect('immediate', Queue.CHECK, resource._onImmediate), resource);
+      return watched(scheduleDirect(asyncId, 'immediate', Queue.CHECK, resource._onImmediate), resource);
     default:
       // A scope that JavaScript enters is part of whichever callback is running.
-      return resource instanceof AsyncResource ? null : scheduleNative(type, resource);
+      return resource instanceof AsyncResource ? null : scheduleNative(asyncId, type, resource);
   }
 }
 
 /** @type {(asyncId: number, type: string, trigger: number, resource: any) => void} */
 function init(asyncId, type, trigger, resource) {
-  if (type === 'TickObject') ticks.keep(asyncId, resource, scheduleTick(resource.callback));
-  else if (type !== 'PROMISE') tracked.set(resource, schedule(type, resource));
+  if (type === 'TickObject') ticks.keep(asyncId, resource, scheduleTick(asyncId, resource.callback));
+  else if (type !== 'PROMISE') tracked.set(resource, schedule(asyncId, type, resource));
   microtaskFunction = undefined;
 }
 
@@ -168,7 +190,7 @@ function before(asyncId) {
   if (it === null || (state.inCallback && !it?.direct) || (!it && isPromise(resource))) return;
   running = asyncId;
   runningTick = false;
-  if (it?.cancellable) waiting.forget(resource);
+  if (it?.watch) waiting.forget(it.watch);
   if (it) recorder.begin(it.id, it.own);
   else recorder.beginUnscheduled(resource instanceof MessagePort ? 'port' : 'other', Queue.NONE);
 }

@@ -13,6 +13,7 @@ const vm = require('node:vm');
  * @property {number} line
  * @property {number} position In characters from the start of the file.
  * @property {string} name Of the function around it.
+ * @property {string} [text] Kept by `textOf`.
  */
 
 // Another context's Error, so that the program's own settings neither matter nor change. Inside the
@@ -82,6 +83,7 @@ function placeOf(frame) {
     line: frame.getLineNumber() ?? 1,
     position: frame.getPosition(),
     name: frame.getFunctionName() ?? '',
+    text: undefined,
   };
 }
 
@@ -92,6 +94,23 @@ function placeOf(frame) {
 function site(above) {
   return placeOf(find(isProgram, NEAR, above));
 }
+
+let knownId = NaN;
+/** @type {Place | undefined} */
+let knownSite;
+
+/**
+ * Spares the next hook that asks about this resource a look at the stack.
+ * @param {number} asyncId
+ * @param {Place | undefined} place
+ */
+function tellSite(asyncId, place) {
+  knownId = asyncId;
+  knownSite = place;
+}
+
+/** @type {(asyncId: number, above: Function) => Place | undefined} */
+const siteOf = (asyncId, above) => (asyncId === knownId ? knownSite : site(above));
 
 /** @param {Frame} frame */
 const isNoPassage = (frame) => ownerOf(frame) !== 'passage';
@@ -130,4 +149,10 @@ function pathOf(file) {
   return fileURLToPath(file);
 }
 
-module.exports = { caller, capture, entry, nodeModules, pathOf, site };
+/**
+ * FILE:LINE
+ * @param {Place} place
+ */
+const textOf = (place) => (place.text ??= `${pathOf(place.file)}:${place.line}`);
+
+module.exports = { caller, capture, entry, nodeModules, pathOf, site, siteOf, tellSite, textOf };

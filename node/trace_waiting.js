@@ -4,28 +4,40 @@
 
 const recorder = require('./trace_recorder.js');
 
-/** @typedef {{_destroyed?: boolean, hasRef?: () => boolean, fd?: number}} Resource */
+/** @typedef {{_destroyed?: boolean, hasRef?: () => boolean, fd?: number, weaken?: () => void}} Resource */
 
-/** @type {Map<Resource, number>} */
-const waiting = new Map();
+/** @typedef {{resource: Resource | undefined, id: number}} Watch */
+
+/**
+ * Not a Map, whose outgrown tables keep what they held alive until the next full collection.
+ * @type {(Watch | undefined)[]}
+ */
+const watches = [];
+let count = 0;
 
 // How many may be looked at. It keeps the cost for each callback constant.
 let credit = 0;
 // The first callbacks, which are those that a reader steps through, may look at more.
 let thorough = 5000;
+// After those, a listener is held strongly until this many later ids have been given out.
+const YOUNG_IDS = 10_000;
+let latestId = 0;
 
 /**
  * @param {Resource} resource
  * @param {number} id Of its schedule.
+ * @returns {Watch}
  */
 function watch(resource, id) {
-  waiting.set(resource, id);
   credit += 2;
+  latestId = id;
+  if (thorough > 0) resource.weaken?.();
+  return (watches[count++] = { resource, id });
 }
 
-/** @param {Resource} resource */
-function forget(resource) {
-  waiting.delete(resource);
+/** @param {Watch} it */
+function forget(it) {
+  it.resource = undefined;
 }
 
 /** @type {WeakSet<Resource>} */
@@ -42,21 +54,35 @@ function isClosed(handle) {
 }
 
 /**
- * @param {number} id
- * @param {Resource} resource
+ * Gives whether it still waits.
+ * @param {Watch} it
  */
-function check(id, resource) {
-  if (!(resource._destroyed ?? isClosed(resource))) return;
-  waiting.delete(resource);
-  recorder.cancel(id);
+function check({ resource, id }) {
+  if (!resource) return false;
+  if (resource._destroyed ?? isClosed(resource)) {
+    recorder.cancel(id);
+    return false;
+  }
+  if (latestId - id > YOUNG_IDS) resource.weaken?.();
+  return true;
+}
+
+function sweep() {
+  let kept = 0;
+  for (let i = 0; i < count; i++) {
+    const it = watches[i];
+    watches[i] = undefined;
+    if (it && check(it)) watches[kept++] = it;
+  }
+  count = kept;
 }
 
 /** Ends the running callback, after saying what it has cancelled. */
 function endCallback() {
   credit += thorough-- > 0 ? 64 : 1 / 16;
-  if (credit >= waiting.size) {
+  if (credit >= count) {
     credit = 0;
-    waiting.forEach(check);
+    sweep();
   }
   recorder.end();
 }

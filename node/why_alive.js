@@ -29,10 +29,13 @@ let workers = [];
 /** @type {import('./guards.js').Addon} */
 let addon;
 
-/** The program's line; or, where Node acts by itself, that of what has led it to. */
-function placeHere() {
-  const site = stack.site(init);
-  return site ? `${stack.pathOf(site.file)}:${site.line}` : places.get(executionAsyncResource());
+/**
+ * The program's line; or, where Node acts by itself, that of what has led it to.
+ * @param {number} asyncId
+ */
+function placeHere(asyncId) {
+  const site = stack.siteOf(asyncId, init);
+  return site ? stack.textOf(site) : places.get(executionAsyncResource());
 }
 
 /** @param {Timer} timer */
@@ -51,18 +54,18 @@ const answersLookup = ({ args }) => args !== undefined && args[0] === null && ar
 /** @type {(asyncId: number, type: string, trigger: number, resource: any) => void} */
 function init(asyncId, type, trigger, resource) {
   if (type === 'TickObject') {
-    if (answersLookup(resource)) places.set(resource, placeHere());
+    if (answersLookup(resource)) places.set(resource, placeHere(asyncId));
   } else if (type === 'Timeout' || type === 'Immediate') {
     // Only Node can make a timer that is unreferenced from the start.
     if (type === 'Timeout' && !resource.hasRef()) return;
     // A timer that is refreshed after it ran comes here again.
-    places.set(resource, places.get(resource) ?? placeHere());
+    places.set(resource, places.get(resource) ?? placeHere(asyncId));
     keepTimer(resource);
   } else if (type === 'WORKER') {
-    places.set(resource, placeHere());
+    places.set(resource, placeHere(asyncId));
     workers = [...workers.filter((each) => each.deref()), new WeakRef(resource)];
   } else if (type !== 'PROMISE' && OF_LOOP.test(type)) {
-    const place = placeHere();
+    const place = placeHere(asyncId);
     places.set(resource, place);
     addon.setNextPlace(place);
   }

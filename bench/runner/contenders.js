@@ -64,7 +64,7 @@ function findSetup(build) {
   const recorded = [
     ...['env', `RONDO_TRACE=${built('data/recording')}`, `RONDO_TRACE_MAX_SIZE=${2 ** 32}`],
     `RONDO_WHY_ALIVE_FILE=${built('data/recording/why-alive.txt')}`,
-    ...['RONDO_AGENT=guards,trace', `NODE_OPTIONS=--require "${built('../agent/agent.js')}"`],
+    ...['RONDO_AGENT=trace,guards', `NODE_OPTIONS=--require "${built('../agent/agent.js')}"`],
     ...['sh', '-c', 'rm -rf "$RONDO_TRACE" && mkdir "$RONDO_TRACE" && exec "$@"', 'sh'],
   ];
   for (const backend of BACKENDS) {

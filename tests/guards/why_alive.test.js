@@ -60,6 +60,21 @@ for (const backend of someBackends())
     assert.deepEqual(listsIn(running.stderr.split('ended by SIGINT')[1]), [LEAKS], running.stderr);
   });
 
+for (const command of [['run', '--why-alive'], ['trace']])
+  test(`rondo ${command[0]} gives a stuck file operation the line of its call`, async (t) => {
+    const source = `const fs = require('fs'), fifo = __filename + process.pid;
+      require('child_process').execFileSync('mkfifo', [fifo]);
+      fs.stat(fifo, () => {
+        fs.readFile(fifo, () => {});
+        fs.open(fifo, () => {});
+        fs.stat(fifo, () => console.log('ready'));
+      });`;
+    const running = await startReady(t, [...command, '--', ...script('fifo.js', source)]);
+    assert.equal(await running.end('SIGINT'), 'SIGINT');
+    const places = listsIn(running.stderr).at(-1).map((line) => line.split('made at ')[1]);
+    assert.deepEqual(places.sort(), ['fifo.js:4', 'fifo.js:5'], running.stderr);
+  });
+
 test('a worker is listed, and gives its own list', { skip: Boolean(sanitizer) }, async (t) => {
   const command = script('worker.js', `
     const { Worker, isMainThread } = require('worker_threads');

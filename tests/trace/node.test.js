@@ -65,6 +65,83 @@ test('a function that is scheduled often keeps each of its places', () => {
   assert.deepEqual([3, 4, 5].map(count), [199, 1, 200]);
 });
 
+// `often` schedules it 150 times on line 2, and `once` on line 3 before that is done.
+for (const [how, declaration, often, once] of [
+  ['is declared', 'function job() { return "long enough to tell"; }', 'job', 'job'],
+  ['is a constant', 'const job = () => "long enough to tell from others";', 'job', 'job'],
+  ['has an alias', 'function job() { return "long enough to tell"; } const other = job;', 'job', 'other'],
+  ['is a property', 'const all = { job() { return "long enough to tell"; } };', 'all.job', 'all.job'],
+  ['is assigned in its call', 'let job;', 'job = () => "long enough to tell from others"', 'job'],
+  ['is spread', 'const job = [() => "long enough to tell from others"];', '...job', 'job[0]'],
+])
+  test(`a function that ${how} is not taken to have one place`, () => {
+    const { callbacks } = traceScript(`${declaration} for (let i = 0; i < 150; i++) {
+      process.nextTick(${often});
+      if (i === 100) process.nextTick(${once}); }`);
+    const count = (line) => callbacks.filter(({ at }) => at === `app.js:${line}`).length;
+    assert.deepEqual([2, 3].map(count), [150, 1]);
+  });
+
+test('the source tells which functions have one place', () => {
+  const { isSoleSite } = require('../../node/trace_source');
+  const [arrow, named] = ['() => "long enough to tell from others"', 'function job() { return "long enough"; }'];
+  const again = 'function job() { call(job); }';
+  for (const [expected, text, source] of [
+    [true, arrow, `call(${arrow})`],
+    [true, arrow, `call(\n  join(a, f(b)),\n  ${arrow},\n)`],
+    [true, named, `call(1, ${named})`],
+    [true, named, `${named}\ncall(job); other.job();`],
+    [true, arrow, `call('event', $job);\nconst $job = ${arrow};`],
+    [false, again, `call(${again})`],
+    [false, arrow, `call(wrap(${arrow}))`],
+    [false, arrow, `call(a); other(b, ${arrow})`],
+    [false, arrow, `call(${arrow}); other(${arrow})`],
+    [false, named, `export ${named}\ncall(job);`],
+    [false, arrow, `export const job = ${arrow};\ncall(job);`],
+    [false, named, `${named}\ncall(job); module.exports = { job };`],
+    [false, named, `const alias = ${named};\ncall(job);`],
+    [false, 'function noop() {}', 'function noop() {}\ncall(noop);'],
+  ]) {
+    const call = { file: scratch('sole.js', source), position: source.indexOf('call(') };
+    assert.equal(isSoleSite(text, call), expected, source);
+  }
+});
+
+test('what the program has dropped is collected, early and late in a trace', () => {
+  scratch('drops.js', `const { EventEmitter } = require('events');
+    const { setImmediate: turn } = require('timers/promises');
+    function dropped(use) { const it = new EventEmitter(); use(it); return new WeakRef(it); }
+    const listen = (it) => it.on('never', () => it);
+    async function busy() {
+      for (let i = 0; i < 6000; i++) await new Promise((resolve) => setImmediate(resolve));
+    }
+    // A look through a WeakRef, which the agent takes after a callback, holds until the checkpoint ends.
+    const collect = () => new Promise((resolve) => setTimeout(() => resolve(gc()), 1));
+    async function report(ref) { await turn(); await collect(); console.log(ref.deref()); }
+    (async () => {
+      await report(dropped((it) => process.nextTick(() => it, it)));
+      await report(dropped(listen));
+      await busy();
+      const late = dropped(listen);
+      await busy();
+      await report(late);
+    })();`);
+  assert.equal(trace([node, '--expose-gc', 'drops.js']).stdout, 'undefined\n'.repeat(3));
+});
+
+test("each of Node's own ticks ends by the time the next begins", () => {
+  const { events } = traceScript(`const { PassThrough } = require('stream');
+    setImmediate(() => {
+      for (let i = 0; i < 3; i++) new PassThrough().end().resume();
+      setTimeout(() => {}, 20);
+    });`);
+  const ticks = events.filter(({ cat, args }) => cat === 'callback' && args.queue === 'tick');
+  assert(ticks.length > 6 && ticks.every(({ args }) => args.internal && !args.unfinished));
+  const ends = ticks.map(({ ts, dur }) => ts + dur);
+  const starts = [...ticks.slice(1), events.findLast(({ name }) => name === 'timers')].map(({ ts }) => ts);
+  ends.forEach((end, i) => assert(end <= starts[i] + 1e-3));
+});
+
 test('workers and children have their own tracks, with their own output', () => {
   const { callbacks, events, stdout } = traceScript(`
     const { Worker, isMainThread } = require('worker_threads');
