@@ -109,6 +109,13 @@ function sendFile(request, response) {
   });
 }
 
+/** @type {http.RequestListener} */
+async function greetAfterAwaits(request, response) {
+  const user = await Promise.resolve({ name: request.headers.host });
+  const greeting = await Promise.resolve(`Hello, ${user.name}!\n`);
+  response.end(greeting);
+}
+
 /** Installs `count` tarballs of 50 files each, with an empty cache and no network. */
 async function npmInstall() {
   const files = 50;
@@ -183,6 +190,7 @@ const workloads = {
     ),
   echo: () => serve(net.createServer((socket) => socket.on('data', (data) => socket.write(data)))),
   http: () => serve(http.createServer((_, response) => response.end('Hello, world!\n'))),
+  'http-await': () => serve(http.createServer(greetAfterAwaits)),
   'static-files': () => serve(http.createServer(sendFile), path.basename(pagePath)),
   walk: async () => {
     const root = fixture((draft) => writeTree(draft, count));

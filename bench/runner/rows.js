@@ -139,11 +139,13 @@ const cost = [
 const tools = [
   { name: 'trace-off-turn', workload: 'turn', ...AGAINST_BLIND, count: 5e6 },
   { name: 'trace-off-echo', ...ECHO, ...TURNS, ...AGAINST_BLIND, count: 5e4, width: 100 },
-  inNode('trace-http', 'http', 4, {
-    ...WRK,
-    contenders: ['node', ...onBothBackends('trace')],
-    goal: { ratio: 1 / 2 },
-  }),
+  ...['http', 'http-await', 'static-files'].map((workload) =>
+    inNode(`trace-${workload}`, workload, 4, {
+      ...WRK,
+      contenders: ['node', ...onBothBackends('trace')],
+      goal: { ratio: 1 / 2 },
+    }),
+  ),
   ...onBothBackends('watchdog').map((watched, i) =>
     inNode(`${watched}-http`, 'http', 2, {
       ...WRK,
