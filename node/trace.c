@@ -1,6 +1,8 @@
 /* Lets the agent add to the loop's recording. */
 #include "trace.h"
 
+#include "v8_stack.h"
+
 /* The next record, which trace_recorder.js fills in: converting arguments would cost more than
  * adding the record does. */
 typedef struct draft {
@@ -43,9 +45,18 @@ static napi_value trace_add_bytes(napi_env env, napi_callback_info info) {
   return NULL;
 }
 
+/* (function) => the id of its script */
+static napi_value trace_script_of(napi_env env, napi_callback_info info) {
+  napi_value function = NULL, id = NULL;
+  addon_arguments(env, info, 1, &function);
+  napi_create_int32(env, v8_script_of(function), &id);
+  return id;
+}
+
 const addon_function trace_functions[] = {
     {"traceDraft", trace_draft},
     {"traceAdd", trace_add},
     {"traceAddBytes", trace_add_bytes},
+    {"traceScriptOf", trace_script_of},
     {0},
 };

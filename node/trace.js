@@ -1,6 +1,6 @@
 'use strict';
-// The feature behind `rondo trace`. It only looks on: it queues nothing and keeps nothing alive, so
-// the order of the program's callbacks stays Node's own.
+// The feature behind `rondo trace`. It only looks on: it queues nothing and does not keep the loop
+// alive, so the order of the program's callbacks stays Node's own.
 
 const recorder = require('./trace_recorder.js');
 

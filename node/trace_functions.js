@@ -57,7 +57,7 @@ function followListener(args, above, emitter, repeats) {
   if (!code || 'listener' in fn || Object(emitter) !== emitter) return undefined;
   const event = typeof type === 'symbol' || typeof type === 'string' ? String(type) : '';
   const follower = new ListenerFollower(event, new Listener(emitter, type, fn));
-  const place = code.site(above);
+  const place = code.site(fn, above);
   follower.id = recorder.schedule({ kind: 'event', queue: Queue.NONE, name: nameOf(fn), event, place, repeats });
   waiting.watch(follower.listener, follower.id);
   return (args[1] = new Proxy(fn, follower));
@@ -98,7 +98,7 @@ function followCallbacks(module, kind, keys, queue = Queue.POLL) {
     intercept(module, key, (args, above) => {
       const fn = args.at(-1);
       const code = ownCodeOf(fn, above);
-      const place = code?.site(above);
+      const place = code?.site(fn, above);
       if (kind === 'file') recorder.state.fileCall = place;
       if (!code) return;
       const follower = new Follower();
@@ -142,7 +142,7 @@ function prepareWrite(args, above, stream) {
   if (!code || Object(stream) !== stream) return;
   let follower = lastWrite.get(stream);
   if (!follower || follower.fn !== fn) lastWrite.set(stream, (follower = new WriteFollower(fn)));
-  const place = code.site(above);
+  const place = code.site(fn, above);
   follower.ids.push(recorder.schedule({ kind: 'write', queue: Queue.NONE, name: nameOf(fn), place }));
   args[index] = follower.proxy;
 }

@@ -3,6 +3,7 @@
 
 const { listeners } = require('node:events').prototype;
 const dgram = require('node:dgram');
+const { IncomingMessage, OutgoingMessage } = require('node:http');
 
 /** @param {dgram.Socket} socket */
 function isClosedUdp(socket) {
@@ -24,8 +25,8 @@ function isClosed(emitter) {
 }
 
 /**
- * Stands in for a WeakRef, whose target only a full collection frees. Most listeners of a server are
- * done with long before that.
+ * Stands in for a WeakRef, whose target only a full collection frees. It is for HTTP's messages,
+ * which come by the thousand, and which Node itself holds until they close.
  * @template {object} T
  */
 class StrongRef {
@@ -54,11 +55,12 @@ class Listener {
    * @param {Function} fn
    */
   constructor(emitter, type, fn) {
+    const isMessage = emitter instanceof IncomingMessage || emitter instanceof OutgoingMessage;
     /** @type {StrongRef<object> | WeakRef<object>} */
-    this.emitter = new StrongRef(emitter);
+    this.emitter = isMessage ? new StrongRef(emitter) : new WeakRef(emitter);
     this.type = type;
     /** @type {StrongRef<Function> | WeakRef<Function>} */
-    this.fn = new StrongRef(fn);
+    this.fn = isMessage ? new StrongRef(fn) : new WeakRef(fn);
   }
 
   /** From now on it keeps neither the emitter nor the function alive. */

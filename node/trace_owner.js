@@ -2,6 +2,7 @@
 // What is known about a function that is handed to Node: whose it is, and where it is handed over.
 // A look at the stack costs as much as a small request, so this is learnt once for each text.
 
+const { scriptOf } = require('./trace_recorder.js');
 const { isSoleSite } = require('./trace_source.js');
 const stack = require('./trace_stack.js');
 
@@ -33,6 +34,8 @@ const LOOKS = 32;
 class Code {
   /** @type {stack.Place | undefined} */
   #site;
+  /** The script of the first such function. Another file may have the same text. */
+  #script = 0;
   /** How often it was handed over at `#site`. Negative once that has proved not to be the only place. */
   #count = 0;
   /** For the recorder. */
@@ -51,10 +54,14 @@ class Code {
 
   /**
    * The program's frame that is handing it over.
+   * @param {Function} fn
    * @param {Function} above The agent's outermost function on the stack.
    */
-  site(above) {
+  site(fn, above) {
     if (this.#count < 0) return stack.site(above);
+    const script = scriptOf(fn);
+    this.#script ||= script;
+    if (!script || script !== this.#script) return stack.site(above);
     if (++this.#count > LOOKS && this.#count % LOOKS !== 0) return this.#site;
     const site = stack.site(above);
     this.#site ??= site;

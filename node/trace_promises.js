@@ -57,7 +57,7 @@ function prepareThen(args, above, promise) {
     const code = ownCodeOf(handler, above);
     if (!code) continue;
     const name = nameOf(handler) || finallyName || (code.text ? '' : builtInCaller(above));
-    call ??= { promise, name, place: code.site(above), followers: [] };
+    call ??= { promise, name, place: code.site(handler, above), followers: [] };
     // V8 knows its own closures when it builds an asynchronous stack trace.
     if (!code.text) continue;
     const follower = new Follower();

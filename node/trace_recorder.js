@@ -9,6 +9,7 @@ const stack = require('./trace_stack.js');
  * @property {() => ArrayBuffer} traceDraft
  * @property {() => void} traceAdd
  * @property {(bytes: Buffer) => void} traceAddBytes
+ * @property {(fn: Function) => number} traceScriptOf
  *
  * @typedef {object} Schedule
  * @property {string} kind
@@ -224,6 +225,8 @@ module.exports = {
   ready: (id) => add(READY, id),
   schedule,
   scheduleInternalTick,
+  /** @param {Function} fn */
+  scriptOf: (fn) => addon.traceScriptOf(fn),
   state,
   whenFull,
   /** @param {number} id */

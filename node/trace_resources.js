@@ -50,14 +50,14 @@ const SHOWN_HANDLES = /^(TCP|TCPSERVER|PIPESERVER|UDP|PROCESS|FSEVENT)WRAP$|^STA
 /**
  * `direct`: Node calls it from one of its queues, and never from within another callback.
  * `watch`: for its being cancelled, until it runs.
- * @typedef {{id: number, own: boolean, direct: boolean, watch: waiting.Watch | undefined}} Tracked
+ * @typedef {{id: number, kind: string, own: boolean, direct: boolean, watch: waiting.Watch | undefined}} Tracked
  * @type {ReturnType<typeof makeNote<Tracked | null>>}
  */
 const tracked = makeNote();
 
 /** The asyncId of the callback that is running, or 0. */
 let running = 0;
-let runningTick = false;
+let runningKind = '';
 /** @type {unknown} */
 let microtaskFunction;
 
@@ -74,7 +74,10 @@ const codeIfAny = (fn) => (typeof fn === 'function' ? codeOf(fn, init) : undefin
  */
 function scheduleDirect(asyncId, kind, queue, fn, timer, code = codeIfAny(fn)) {
   const name = code?.own ? nameOf(fn) : code?.name;
-  let place = code?.own ? code.site(init) : undefined;
+  // A timer that is refreshed after it ran comes here again, from a line without its function.
+  const isRefreshed = timer && tracked.get(timer);
+  let place;
+  if (code?.own) place = isRefreshed ? stack.site(init) : code.site(fn, init);
   // timers/promises gives a timer nothing but a promise's `resolve`.
   if (timer && !name) place ??= stack.site(init);
   if (place) stack.tellSite(asyncId, place);
@@ -82,7 +85,7 @@ function scheduleDirect(asyncId, kind, queue, fn, timer, code = codeIfAny(fn)) {
   const repeats = Boolean(timer?._repeat);
   const internal = !code?.own && !place;
   const id = recorder.schedule({ kind, queue, name, place, delay, repeats, internal });
-  return { id, own: !internal, direct: true, watch: undefined };
+  return { id, kind, own: !internal, direct: true, watch: undefined };
 }
 
 /**
@@ -116,16 +119,16 @@ function scheduleTimer(asyncId, timer) {
   if (timer.hasRef())
     return watched(scheduleDirect(asyncId, 'timer', Queue.TIMERS, timer._onTimeout, timer), timer);
   const id = recorder.schedule({ kind: 'timer', queue: Queue.NONE, internal: true });
-  return { id, own: false, direct: true, watch: undefined };
+  return { id, kind: 'timer', own: false, direct: true, watch: undefined };
 }
 
 /**
- * The request is the program's if it has just asked for one. One that Node makes in a callback of
- * its own, as readFile does three times, has no site.
+ * The request is the program's if it has just asked for one. One that Node makes in its own
+ * callback for another, as readFile does three times, has no site.
  * @param {number} asyncId
  */
 function tellSiteOfFileRequest(asyncId) {
-  if (state.fileCall || (state.inCallback && !state.own)) stack.tellSite(asyncId, state.fileCall);
+  if (state.fileCall || (runningKind === 'file' && !state.own)) stack.tellSite(asyncId, state.fileCall);
   state.fileCall = undefined;
 }
 
@@ -147,7 +150,7 @@ function scheduleNative(asyncId, type, resource) {
   const queue = shown ? Queue.POLL : Queue.NONE;
   const id = recorder.schedule({ kind, queue, place, repeats: isHandle, internal: !shown });
   if (shown && isHandle) waiting.watch(resource, id);
-  return { id, own: false, direct: false, watch: undefined };
+  return { id, kind, own: false, direct: false, watch: undefined };
 }
 
 /**
@@ -181,7 +184,7 @@ function before(asyncId) {
   const tick = ticks.take(asyncId);
   if (tick) {
     running = asyncId;
-    runningTick = true;
+    runningKind = 'tick';
     recorder.begin(Math.abs(tick), tick > 0);
     return;
   }
@@ -189,7 +192,7 @@ function before(asyncId) {
   const it = tracked.get(resource);
   if (it === null || (state.inCallback && !it?.direct) || (!it && isPromise(resource))) return;
   running = asyncId;
-  runningTick = false;
+  runningKind = it?.kind ?? '';
   if (it?.watch) waiting.forget(it.watch);
   if (it) recorder.begin(it.id, it.own);
   else recorder.beginUnscheduled(resource instanceof MessagePort ? 'port' : 'other', Queue.NONE);
@@ -199,9 +202,11 @@ function before(asyncId) {
 function after(asyncId) {
   ticks.ended(asyncId);
   if (asyncId !== running) return;
+  const wasTick = runningKind === 'tick';
   running = 0;
+  runningKind = '';
   // The next tick follows at once, and its beginning will do for the end of one of Node's own.
-  if (runningTick && !state.own && ticks.any()) return;
+  if (wasTick && !state.own && ticks.any()) return;
   waiting.endCallback();
 }
 

@@ -9,8 +9,6 @@ const NAMED_FUNCTION = new RegExp(String.raw`^(?:async\s+)?function\b[\s*]*(${NA
 // What stands before a function that is declared, and not exported, with the name of its constant.
 const DECLARATION = new RegExp(String.raw`(?:[;{}]|^)\s*(?:const\s+(${NAME})\s*=\s*)?$`, 'u');
 const LONGEST_LEAD = 2000;
-// Functions go by their text, and many files declare a `function noop() {}`.
-const SHORTEST_DECLARED = 32;
 
 /**
  * Whether what follows this text is an argument of the call that it begins with.
@@ -56,7 +54,7 @@ function isSoleSite(text, call) {
   if (isArgument(at)) return !ownName || mentions(text, ownName).length === 1;
 
   const declared = DECLARATION.exec(source.slice(source.lastIndexOf('\n', at) + 1, at).slice(-LONGEST_LEAD));
-  if (!declared || text.length < SHORTEST_DECLARED || Boolean(declared[1]) === Boolean(ownName)) return false;
+  if (!declared || Boolean(declared[1]) === Boolean(ownName)) return false;
   const uses = mentions(source, declared[1] ?? ownName);
   return uses.length === 2 && uses.some(isArgument);
 }

@@ -42,7 +42,7 @@ const schedules = makeNote();
 function prepareAdd([event, fn], above, target) {
   const code = ownCodeOf(fn, above);
   if (!code || typeof event !== 'string' || !(target instanceof EventTarget)) return;
-  const place = code.site(above);
+  const place = code.site(fn, above);
   const queue = recorder.Queue.NONE;
   const id = recorder.schedule({ kind: 'event', queue, name: nameOf(fn), event, place, repeats: true });
   waiting.watch(new TargetListener(target, event, fn), id);

@@ -3,7 +3,7 @@
 // run. A Map that is filled and emptied all the time keeps rehashing, so it has only those whose
 // slot is taken.
 
-/** @typedef {{callback?: Function, args?: unknown[]}} Tick */
+/** @typedef {Record<string | symbol, unknown>} Tick */
 
 const SLOTS = 256;
 const asyncIds = new Float64Array(SLOTS).fill(NaN);
@@ -20,6 +20,18 @@ let count = 0;
  */
 let first;
 let firstId = NaN;
+let firstIsSpent = false;
+
+/**
+ * Lets go of its function, its arguments, and what hooks such as AsyncLocalStorage have put on it.
+ * @param {Tick} tick
+ */
+function empty(tick) {
+  for (const key of Reflect.ownKeys(tick)) {
+    if (Object(tick[key]) === tick[key]) Reflect.set(tick, key, undefined);
+  }
+  firstIsSpent = false;
+}
 
 /**
  * @param {number} asyncId
@@ -40,6 +52,8 @@ function keep(asyncId, tick, value) {
  * @param {number} asyncId
  */
 function take(asyncId) {
+  // Not when it ended, since the program's `after` hooks were still to see it then.
+  if (firstIsSpent && first) empty(first);
   const slot = asyncId & (SLOTS - 1);
   if (asyncIds[slot] === asyncId) {
     count--;
@@ -55,7 +69,7 @@ function take(asyncId) {
 
 /** @param {number} asyncId */
 function ended(asyncId) {
-  if (asyncId === firstId && first) first.callback = first.args = undefined;
+  if (asyncId === firstId) firstIsSpent = true;
 }
 
 module.exports = { any: () => count > 0, ended, keep, take };

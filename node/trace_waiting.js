@@ -6,7 +6,7 @@ const recorder = require('./trace_recorder.js');
 
 /** @typedef {{_destroyed?: boolean, hasRef?: () => boolean, fd?: number, weaken?: () => void}} Resource */
 
-/** @typedef {{resource: Resource | undefined, id: number}} Watch */
+/** @typedef {{resource: Resource | undefined, id: number, since: number}} Watch */
 
 /**
  * Not a Map, whose outgrown tables keep what they held alive until the next full collection.
@@ -17,11 +17,11 @@ let count = 0;
 
 // How many may be looked at. It keeps the cost for each callback constant.
 let credit = 0;
+let callbacks = 0;
 // The first callbacks, which are those that a reader steps through, may look at more.
-let thorough = 5000;
-// After those, a listener is held strongly until this many later ids have been given out.
-const YOUNG_IDS = 10_000;
-let latestId = 0;
+const THOROUGH = 5000;
+// After those, a listener may be held strongly for this many callbacks.
+const YOUNG = 5000;
 
 /**
  * @param {Resource} resource
@@ -30,9 +30,8 @@ let latestId = 0;
  */
 function watch(resource, id) {
   credit += 2;
-  latestId = id;
-  if (thorough > 0) resource.weaken?.();
-  return (watches[count++] = { resource, id });
+  if (callbacks < THOROUGH) resource.weaken?.();
+  return (watches[count++] = { resource, id, since: callbacks });
 }
 
 /** @param {Watch} it */
@@ -57,13 +56,13 @@ function isClosed(handle) {
  * Gives whether it still waits.
  * @param {Watch} it
  */
-function check({ resource, id }) {
+function check({ resource, id, since }) {
   if (!resource) return false;
   if (resource._destroyed ?? isClosed(resource)) {
     recorder.cancel(id);
     return false;
   }
-  if (latestId - id > YOUNG_IDS) resource.weaken?.();
+  if (callbacks - since > YOUNG) resource.weaken?.();
   return true;
 }
 
@@ -79,7 +78,7 @@ function sweep() {
 
 /** Ends the running callback, after saying what it has cancelled. */
 function endCallback() {
-  credit += thorough-- > 0 ? 64 : 1 / 16;
+  credit += callbacks++ < THOROUGH ? 64 : 1 / 16;
   if (credit >= count) {
     credit = 0;
     sweep();

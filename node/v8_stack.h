@@ -1,4 +1,4 @@
-/* The few functions of V8 and Node that Node-API lacks and the watchdog needs. Node exports them
+/* The few functions of V8 and Node that Node-API lacks and the agent needs. Node exports them
  * for addons, under the same names from 18 to 26. A worker with an inspector session could do this
  * too, but it would shift the program's thread ids, start with every process, and deoptimise. */
 #ifndef NODE_V8_STACK_H
@@ -20,6 +20,9 @@ void v8_queue_microtask(v8_isolate *isolate, void (*fn)(void *));
 
 /* As async_hooks.executionAsyncId. */
 double v8_execution_id(v8_isolate *isolate);
+
+/* The same for all functions of one script. It is 0 for one that has no source. */
+int v8_script_of(napi_value function);
 
 typedef struct js_frame {
   char function[128], file[1024];

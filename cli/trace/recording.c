@@ -14,16 +14,15 @@ static uint64_t byte_count(const rondo_record *record) {
   return has_bytes ? record->value : 0;
 }
 
-enum { BRIEF_SIZE = offsetof(rondo_record, kind) };
-
 static uint64_t size_in_file(const rondo_record *record) {
-  return is_brief(record) ? BRIEF_SIZE : sizeof *record + (byte_count(record) + 7) / 8 * 8;
+  return is_brief(record) ? RONDO_BRIEF_RECORD_SIZE
+                          : sizeof *record + (byte_count(record) + 7) / 8 * 8;
 }
 
 const rondo_record *recording_next(const recording *from, const rondo_record *record) {
   uint64_t at = sizeof from->header, size = from->header.size;
   if (record) at = (uint64_t)((const char *)record - from->file.bytes) + size_in_file(record);
-  if (at + BRIEF_SIZE > size) return NULL;
+  if (at + RONDO_BRIEF_RECORD_SIZE > size) return NULL;
   const rondo_record *next = (const rondo_record *)(from->file.bytes + at);
   if (is_brief(next)) return next;
   return at + sizeof *next <= size && byte_count(next) <= size - at - sizeof *next ? next : NULL;

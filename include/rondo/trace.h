@@ -58,6 +58,8 @@ typedef struct rondo_record {
   uint64_t value;
 } rondo_record;
 
+enum { RONDO_BRIEF_RECORD_SIZE = offsetof(rondo_record, kind) };
+
 /* Adds a record, and sets its time. Gives the id of a new text or schedule, else 0; -ENOENT if the
  * loop is not being recorded, -ENOSPC if the recording is full. From the first call on, the engine
  * answers for all schedules, names and output. */

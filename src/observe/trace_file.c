@@ -14,9 +14,6 @@
 
 enum { FIRST_SIZE = 4096, LARGEST_STEP = 1 << 20, LONGEST_COMMAND = 4096 };
 
-/* Most of what a record costs is the kernel's clearing of the page that it goes to. */
-enum { BRIEF_SIZE = offsetof(rondo_record, kind) };
-
 static void *map(int fd, size_t size) {
   void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
   return memory == MAP_FAILED ? NULL : memory;
@@ -121,6 +118,7 @@ static __attribute__((noinline)) int grow(trace_file *file, uint64_t needed) {
   return 0;
 }
 
+/* Most of what a record costs is the kernel's clearing of the page that it goes to. */
 static bool may_be_brief(const rondo_record *record) {
   return record->type >= RONDO_RECORD_READY && record->type <= RONDO_RECORD_END &&
          !(record->kind | record->name | record->event | record->place | record->value);
@@ -129,7 +127,8 @@ static bool may_be_brief(const rondo_record *record) {
 bool trace_file_add(trace_file *file, const rondo_record *record, const void *bytes) {
   if (trace_file_full(file)) return false;
   bool brief = may_be_brief(record);
-  uint64_t size = brief ? BRIEF_SIZE : sizeof *record + (bytes ? (record->value + 7) / 8 * 8 : 0);
+  uint64_t size =
+      brief ? RONDO_BRIEF_RECORD_SIZE : sizeof *record + (bytes ? (record->value + 7) / 8 * 8 : 0);
   if (size > file->allocated - file->size) {
     int program_errno = errno;
     file->header->error = grow(file, size);

@@ -75,6 +75,23 @@ for (const command of [['run', '--why-alive'], ['trace']])
     assert.deepEqual(places.sort(), ['fifo.js:4', 'fifo.js:5'], running.stderr);
   });
 
+test('rondo trace gives a line to a promisified call that nothing has led to', async (t) => {
+  const source = `import fs from 'fs'; import { promisify } from 'util'; import { execFileSync } from 'child_process';
+    const fifo = process.argv[1] + process.pid;
+    execFileSync('mkfifo', [fifo]);
+    await promisify(fs.stat)(fifo);
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => {
+      promisify(fs.readFile)(fifo);
+      port1.close();
+      setImmediate(() => console.log('ready'));
+    };
+    port2.postMessage(0);`;
+  const running = await startReady(t, ['trace', '--', ...script('promisified.mjs', source)]);
+  assert.equal(await running.end('SIGINT'), 'SIGINT');
+  assert.match(running.stderr, /file operation, made at \S+promisified\.mjs:7\n/);
+});
+
 test('a worker is listed, and gives its own list', { skip: Boolean(sanitizer) }, async (t) => {
   const command = script('worker.js', `
     const { Worker, isMainThread } = require('worker_threads');

@@ -100,33 +100,53 @@ test('the source tells which functions have one place', () => {
     [false, arrow, `export const job = ${arrow};\ncall(job);`],
     [false, named, `${named}\ncall(job); module.exports = { job };`],
     [false, named, `const alias = ${named};\ncall(job);`],
-    [false, 'function noop() {}', 'function noop() {}\ncall(noop);'],
   ]) {
     const call = { file: scratch('sole.js', source), position: source.indexOf('call(') };
     assert.equal(isSoleSite(text, call), expected, source);
   }
 });
 
+for (const [how, source] of [
+  ['declared', 'function job() { return "the same in both files"; }\nmodule.exports = () => process.nextTick(job);'],
+  ['written in its call', '\nmodule.exports = () => process.nextTick(() => "the same in both files");'],
+])
+  test(`a function that is ${how} keeps its file when another has the same`, () => {
+    for (const file of ['often.js', 'once.js']) scratch(file, source);
+    const { callbacks } = traceScript(`for (let i = 0; i < 150; i++) require(i === 100 ? './once' : './often')();`);
+    const count = (file) => callbacks.filter(({ at }) => at === `${file}:2`).length;
+    assert.deepEqual(['often.js', 'once.js'].map(count), [149, 1]);
+  });
+
+test('a timer that is refreshed after it ran has the line of the refresh', () => {
+  const { callbacks } = traceScript(`let timer, left = 50;
+    for (let i = 0; i < 50; i++) timer = setTimeout(() => --left || setImmediate(again), 1);
+    function again() { timer.refresh(); }`);
+  assert.equal(callbacks.at(-1).at, 'app.js:3');
+});
+
 test('what the program has dropped is collected, early and late in a trace', () => {
   scratch('drops.js', `const { EventEmitter } = require('events');
+    const { AsyncLocalStorage } = require('async_hooks');
+    const { IncomingMessage } = require('http');
     const { setImmediate: turn } = require('timers/promises');
-    function dropped(use) { const it = new EventEmitter(); use(it); return new WeakRef(it); }
+    function dropped(use, it = new EventEmitter()) { use(it); return new WeakRef(it); }
     const listen = (it) => it.on('never', () => it);
     async function busy() {
-      for (let i = 0; i < 6000; i++) await new Promise((resolve) => setImmediate(resolve));
+      for (let i = 0; i < 6000; i++) await null;
     }
     // A look through a WeakRef, which the agent takes after a callback, holds until the checkpoint ends.
     const collect = () => new Promise((resolve) => setTimeout(() => resolve(gc()), 1));
     async function report(ref) { await turn(); await collect(); console.log(ref.deref()); }
     (async () => {
-      await report(dropped((it) => process.nextTick(() => it, it)));
+      await report(dropped((it) => new AsyncLocalStorage().run(it, () => process.nextTick(() => it, it))));
       await report(dropped(listen));
       await busy();
-      const late = dropped(listen);
+      await report(dropped(listen));
+      const neverClosed = dropped(listen, new IncomingMessage());
       await busy();
-      await report(late);
+      await report(neverClosed);
     })();`);
-  assert.equal(trace([node, '--expose-gc', 'drops.js']).stdout, 'undefined\n'.repeat(3));
+  assert.equal(trace([node, '--expose-gc', 'drops.js']).stdout, 'undefined\n'.repeat(4));
 });
 
 test("each of Node's own ticks ends by the time the next begins", () => {
