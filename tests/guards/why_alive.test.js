@@ -82,7 +82,7 @@ test('rondo trace gives a line to a promisified call that nothing has led to', a
     await promisify(fs.stat)(fifo);
     const { port1, port2 } = new MessageChannel();
     port1.onmessage = () => {
-      promisify(fs.readFile)(fifo);
+      promisify(fs.open)(fifo, 'r');
       port1.close();
       setImmediate(() => console.log('ready'));
     };
