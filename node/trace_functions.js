@@ -6,7 +6,7 @@ const EventEmitter = require('node:events');
 const { Follower, intercept } = require('./trace_follow.js');
 const { Listener } = require('./trace_listener.js');
 const { makeNote } = require('./trace_note.js');
-const { nameOf, ownCodeOf, standIn } = require('./trace_owner.js');
+const { codeOf, nameOf, ownCodeOf, standIn } = require('./trace_owner.js');
 const recorder = require('./trace_recorder.js');
 const waiting = require('./trace_waiting.js');
 
@@ -97,10 +97,11 @@ function followCallbacks(module, kind, keys, queue = Queue.POLL) {
   for (const key of keys) {
     intercept(module, key, (args, above) => {
       const fn = args.at(-1);
-      const code = ownCodeOf(fn, above);
-      const place = code?.site(fn, above);
-      if (kind === 'file') recorder.state.fileCall = place;
-      if (!code) return;
+      if (typeof fn !== 'function') return;
+      const code = codeOf(fn, above);
+      const place = code.own ? code.site(fn, above) : undefined;
+      if (kind === 'file') recorder.state.fileCall = code.isOfFileStream ? null : place;
+      if (!code.own) return;
       const follower = new Follower();
       follower.id = recorder.schedule({ kind, queue, name: nameOf(fn), place });
       args[args.length - 1] = standIn(fn, follower);

@@ -50,6 +50,7 @@ class Code {
     this.name = name;
     this.text = text;
     this.own = own;
+    this.isOfFileStream = !own && text !== '' && nodeSources['internal/fs/streams'].includes(text);
   }
 
   /**

@@ -46,8 +46,9 @@ const state = {
   /** Whether that callback is known to run the program's own code. */
   own: false,
   /**
-   * Where the program has just called a function of `fs`, until that makes its request.
-   * @type {stack.Place | undefined}
+   * Where the program has just called a function of `fs`, until that makes its request. Null if one
+   * of Node's file streams has.
+   * @type {stack.Place | null | undefined}
    */
   fileCall: undefined,
 };

@@ -123,12 +123,14 @@ function scheduleTimer(asyncId, timer) {
 }
 
 /**
- * The request is the program's if it has just asked for one. One that Node makes in its own
- * callback for another, as readFile does three times, has no site.
+ * The request is the program's if it has just asked for one. One that Node makes by itself has no
+ * site: in a file stream, or in the callback of another, as readFile does three times.
  * @param {number} asyncId
  */
 function tellSiteOfFileRequest(asyncId) {
-  if (state.fileCall || (runningKind === 'file' && !state.own)) stack.tellSite(asyncId, state.fileCall);
+  const { fileCall, own } = state;
+  if (fileCall) stack.tellSite(asyncId, fileCall);
+  else if (!own && (fileCall === null || runningKind === 'file')) stack.tellSite(asyncId, undefined);
   state.fileCall = undefined;
 }
 
