@@ -109,7 +109,10 @@ function sendFile(request, response) {
   });
 }
 
-/** @type {http.RequestListener} */
+/**
+ * @param {http.IncomingMessage} request
+ * @param {http.ServerResponse} response
+ */
 async function greetAfterAwaits(request, response) {
   const user = await Promise.resolve({ name: request.headers.host });
   const greeting = await Promise.resolve(`Hello, ${user.name}!\n`);
