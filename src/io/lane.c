@@ -171,7 +171,8 @@ static void stand_by(worker *worker) {
 /* Takes a worker from searching, through a sleep, to searching. */
 static void rest(worker *worker, bool redundant) {
   lane *lane = worker->lane;
-  bool on_standby = redundant && !lane->standby;
+  /* The others may have gone to sleep since the review. With one awake, it is sure to stand by. */
+  bool on_standby = redundant && !lane->standby && lane->awake > 1;
   lane->standby |= on_standby;
   lane->awake--;
   lane->searching--;

@@ -1,9 +1,11 @@
 /* The pool's lane for CPU work. */
+#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "support/loop_fixture.h"
 #include "support/seeded.h"
@@ -53,7 +55,12 @@ static void meet(void *unused) {
   pthread_barrier_wait(&meeting);
 }
 
-static void do_nothing(void *unused) { (void)unused; }
+static _Thread_local int locks_since_job = -1;
+
+static void do_nothing(void *unused) {
+  (void)unused;
+  locks_since_job = 0;
+}
 
 static void next_tiny_job(void *unused, int status) {
   (void)unused;
@@ -71,6 +78,25 @@ static void jobs_that_wait_for_each_other_all_get_a_thread(void **state) {
   for (int i = 0; i < 64; i++) rondo_queue_work(loop, do_nothing, next_tiny_job, NULL);
   assert_ok(rondo_run(loop));
   assert_int_equal(tiny_left, -63);
+}
+
+static atomic_bool workers_stumble;
+
+/* A worker takes the lock once to report a job. This preempts some that go on to search. */
+__attribute__((visibility("default"))) int pthread_mutex_lock(pthread_mutex_t *mutex) {
+  static _Thread_local int (*lock)(pthread_mutex_t *);
+  static _Thread_local uint64_t seed = 1;
+  if (!lock) lock = dlsym(RTLD_NEXT, "pthread_mutex_lock");
+  bool searches = locks_since_job >= 0 && ++locks_since_job == 2;
+  if (searches && workers_stumble && seeded_below(&seed, 4) == 0) usleep(100);
+  return lock(mutex);
+}
+
+/* One that is about to go on standby may find that the others have gone to sleep meanwhile. */
+static void they_do_so_too_when_workers_are_preempted(void **state) {
+  workers_stumble = true;
+  for (int i = 0; i < 4; i++) jobs_that_wait_for_each_other_all_get_a_thread(state);
+  workers_stumble = false;
 }
 
 enum { JOBS = 3000 };
@@ -123,6 +149,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       loop_test(only_work_that_has_not_begun_can_be_cancelled),
       loop_test(jobs_that_wait_for_each_other_all_get_a_thread),
+      loop_test(they_do_so_too_when_workers_are_preempted),
       loop_test(each_job_of_many_loops_runs_or_is_cancelled_and_reports_once),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
