@@ -1,10 +1,14 @@
 #include "child.h"
 
 #include <errno.h>
+#include <glob.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,10 +25,36 @@ static void become_child(int output) {
   alarm(60);
 }
 
+static int running_threads(void) {
+  glob_t threads;
+  assert_int_equal(glob("/proc/self/task/*/stat", 0, NULL, &threads), 0);
+  int count = 0;
+  for (size_t i = 0; i < threads.gl_pathc; i++) {
+    char text[64];
+    FILE *file = fopen(threads.gl_pathv[i], "re");
+    if (!file) continue; /* It has ended. */
+    count += fgets(text, sizeof text, file) && !strstr(text, ") S ");
+    (void)fclose(file);
+  }
+  globfree(&threads);
+  return count;
+}
+
+/* One that falls asleep during the count may have woken another that was counted before. */
+static bool other_threads_sleep(void) {
+  struct rusage before, after;
+  getrusage(RUSAGE_SELF, &before);
+  int running = running_threads();
+  getrusage(RUSAGE_SELF, &after);
+  return running == 1 && after.ru_nvcsw == before.ru_nvcsw;
+}
+
 child_result run_in_child(void (*body)(void *context), void *context) {
   int output = memfd_create("child output", MFD_CLOEXEC);
   assert_ok(output);
   fflush(NULL);
+  /* GCC's ASan does not lock its allocator over a fork, and a thread that is starting uses it. */
+  while (!other_threads_sleep()) usleep(1000);
   pid_t child = fork();
   assert_ok(child);
   if (child == 0) {

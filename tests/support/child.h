@@ -7,8 +7,8 @@ typedef struct child_result {
   char output[8192]; /* the start of its stdout and stderr together */
 } child_result;
 
-/* The child calls exit(0) when `body` returns. A failed assertion aborts it, and so does taking
- * more than a minute. */
+/* Forks once the other threads sleep. The child calls exit(0) when `body` returns. A failed
+ * assertion aborts it, and so does taking more than a minute. */
 child_result run_in_child(void (*body)(void *context), void *context);
 
 /* Fails the test, showing the child's output, unless the child exits with 0. */
