@@ -7,7 +7,7 @@ enum { SCAN_LIMIT = 16 };
 
 typedef struct place {
   unsigned level, digit;
-  uint64_t start; /* the slot's first notch */
+  uint64_t start; /* the slot's first expiry */
 } place;
 
 static wheel_entry *entry_of(list *link) { return CONTAINER_OF(link, wheel_entry, link); }
@@ -38,12 +38,12 @@ static inline __attribute__((always_inline)) void prefetch_ahead(const wheel_ent
   __builtin_prefetch((void *)(ahead + 63), 1);
 }
 
-/* Appends the entry to the slot of its notch, and gives that. */
+/* Appends the entry to the slot of its expiry, and gives that. */
 static inline size_t put(timer_wheel *wheel, wheel_entry *entry) {
   size_t slot = WHEEL_DUE;
-  if (entry->notch > wheel->now) {
-    unsigned level = (63 - (unsigned)__builtin_clzll(entry->notch ^ wheel->now)) / WHEEL_BITS;
-    unsigned digit = entry->notch >> level * WHEEL_BITS & (WHEEL_SLOTS - 1);
+  if (entry->expiry > wheel->now) {
+    unsigned level = (63 - (unsigned)__builtin_clzll(entry->expiry ^ wheel->now)) / WHEEL_BITS;
+    unsigned digit = entry->expiry >> level * WHEEL_BITS & (WHEEL_SLOTS - 1);
     slot = level * WHEEL_SLOTS + digit;
     if (!(wheel->occupied[level] >> digit & 1)) {
       wheel->occupied[level] |= UINT64_C(1) << digit;
@@ -57,8 +57,8 @@ static inline size_t put(timer_wheel *wheel, wheel_entry *entry) {
   return slot;
 }
 
-void wheel_add(timer_wheel *wheel, wheel_entry *entry, uint64_t notch) {
-  entry->notch = notch;
+void wheel_add(timer_wheel *wheel, wheel_entry *entry, uint64_t expiry) {
+  entry->expiry = expiry;
   entry->order = wheel->additions++;
   entry->ahead = 0;
   put(wheel, entry);
@@ -161,7 +161,7 @@ uint64_t wheel_next(const timer_wheel *wheel) {
   unsigned scanned = 0;
   LIST_EACH (node, &wheel->slots[first.level * WHEEL_SLOTS + first.digit]) {
     if (++scanned > SCAN_LIMIT) return first.start;
-    if (entry_of(node)->notch < earliest) earliest = entry_of(node)->notch;
+    if (entry_of(node)->expiry < earliest) earliest = entry_of(node)->expiry;
   }
   return earliest;
 }

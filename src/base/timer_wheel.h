@@ -1,10 +1,10 @@
 /* A hierarchical timing wheel. Adding, moving and removing take constant time, and entries come out
- * in the order of their notches, and then in the order in which they were added.
+ * in the order of their expiries, and then in the order in which they were added.
  *
- * Time is counted in notches, read as digits of six bits. An entry lies on the level of the highest
- * digit in which it differs from `now`, in the slot of that digit. When `now` enters a slot, its
- * entries move down. So entries with the same notch share one list, and ties keep their order; only
- * a postponed entry, which stays in its old slot until then, has to be sorted in. */
+ * Time is counted in expiries, read as digits of six bits. An entry lies on the level of the
+ * highest digit in which it differs from `now`, in the slot of that digit. When `now` enters a
+ * slot, its entries move down. So entries with the same expiry share one list, and ties keep their
+ * order; only a postponed entry, which stays in its old slot until then, has to be sorted in. */
 #ifndef BASE_TIMER_WHEEL_H
 #define BASE_TIMER_WHEEL_H
 
@@ -23,8 +23,8 @@ enum {
 
 typedef struct wheel_entry {
   list link;
-  uint64_t notch; /* less than 1 << WHEEL_BITS * WHEEL_LEVELS */
-  uint32_t order; /* wraps, so it orders the ties that were added less than 2^31 additions apart */
+  uint64_t expiry; /* less than 1 << WHEEL_BITS * WHEEL_LEVELS */
+  uint32_t order;  /* wraps, so it orders the ties that were added less than 2^31 additions apart */
   /* Where the entry WHEEL_LOOKAHEAD places on probably is, in pointers from here. Following a long
    * list would otherwise wait for memory at every step. It is only ever prefetched. */
   int32_t ahead;
@@ -39,13 +39,13 @@ typedef struct timer_wheel {
 } timer_wheel;
 
 void wheel_init(timer_wheel *wheel, uint64_t now);
-void wheel_add(timer_wheel *wheel, wheel_entry *entry, uint64_t notch);
+void wheel_add(timer_wheel *wheel, wheel_entry *entry, uint64_t expiry);
 
 /* Does what removing the entry and adding it again would do, without touching any other. That is
- * not possible, and the result is false, for an earlier notch or an entry that is nearly due. */
-static inline bool wheel_postpone(timer_wheel *wheel, wheel_entry *entry, uint64_t notch) {
-  if (notch < entry->notch || entry->notch <= (wheel->now | (WHEEL_SLOTS - 1))) return false;
-  entry->notch = notch;
+ * not possible, and the result is false, for an earlier expiry or an entry that is nearly due. */
+static inline bool wheel_postpone(timer_wheel *wheel, wheel_entry *entry, uint64_t expiry) {
+  if (expiry < entry->expiry || entry->expiry <= (wheel->now | (WHEEL_SLOTS - 1))) return false;
+  entry->expiry = expiry;
   entry->order = wheel->additions++;
   return true;
 }
@@ -63,11 +63,11 @@ static inline void wheel_remove(timer_wheel *wheel, wheel_entry *entry) {
 /* Moves `now` on until something is due, but not past `limit`. */
 void wheel_advance(timer_wheel *wheel, uint64_t limit);
 
-/* Removes and returns the first entry whose notch is not after `limit`, or NULL. */
+/* Removes and returns the first entry whose expiry is not after `limit`, or NULL. */
 wheel_entry *wheel_take(timer_wheel *wheel, uint64_t limit);
 
-/* The notch at which something is next due, or WHEEL_EMPTY. Where finding it would take long, this
- * is an earlier notch, after `now`: advance to it and ask again. */
+/* The expiry at which something is next due, or WHEEL_EMPTY. Where finding it would take long, this
+ * is an earlier expiry, after `now`: advance to it and ask again. */
 uint64_t wheel_next(const timer_wheel *wheel);
 
 #endif

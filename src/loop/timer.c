@@ -90,7 +90,7 @@ static __attribute__((noinline)) void move(rondo_loop *loop, rondo_timer *timer,
   if (notch <= LAST_NOTCH && notch * RONDO_TIMER_GRAIN < timers->earliest)
     timers->earliest = notch * RONDO_TIMER_GRAIN;
   if (timers->pass_limit && notch <= timers->pass_limit) {
-    timer->entry.notch = 0;
+    timer->entry.expiry = 0;
     list_append(&timers->next_pass, &timer->entry.link);
   } else {
     wheel_add(&timers->wheel, &timer->entry, notch);

@@ -71,7 +71,7 @@ static void add_record(void *context, const rondo_timer *record) {
   listing *listing = context;
   if (!record->referenced) return;
   bool is_immediate = record->kind == RONDO_KIND_IMMEDIATE;
-  uint64_t now = rondo_clock() / RONDO_TIMER_GRAIN, due = record->entry.notch;
+  uint64_t now = rondo_clock() / RONDO_TIMER_GRAIN, due = record->entry.expiry;
   rondo_time left = due > now ? (due - now) * RONDO_TIMER_GRAIN : 0;
   char what[64] = "immediate";
   if (record->repeats)
