@@ -7,16 +7,16 @@ cmake_path(GET node_file PARENT_PATH node_bin)
 find_path(NODE_API_DIR node_api.h HINTS ${node_bin}/../include PATH_SUFFIXES node REQUIRED)
 
 set(agent_dir ${PROJECT_BINARY_DIR}/agent)
-file(GLOB scripts RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.js)
+file(GLOB_RECURSE scripts RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.js)
 foreach(script IN LISTS scripts)
   configure_file(${script} ${agent_dir}/${script} COPYONLY)
 endforeach()
 # Whatever a package above the installation says.
 file(WRITE ${agent_dir}/package.json "{\"type\": \"commonjs\"}\n")
 
-file(GLOB addon_sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE addon_sources CONFIGURE_DEPENDS *.c)
 add_library(rondo-agent MODULE ${addon_sources})
-target_include_directories(rondo-agent PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(rondo-agent PRIVATE . ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(rondo-agent SYSTEM PRIVATE ${NODE_API_DIR} ${UV_INCLUDE_DIR})
 target_compile_definitions(rondo-agent PRIVATE NAPI_VERSION=8)
 # Lazy, so that it loads, and says that it is not attached, in a process without the layer.

@@ -3,17 +3,8 @@
 #include <dlfcn.h>
 #include <uv.h>
 
-#include "guards.h"
-#include "schedule.h"
-#include "trace.h"
-
-/* One table for each feature that has a native part. */
-static const addon_function *const tables[] = {
-    trace_functions,
-    guard_functions,
-    schedule_functions,
-    NULL,
-};
+static const addon_function *const tables[] = {trace_functions, guard_functions, schedule_functions,
+                                               NULL};
 
 rondo_loop *addon_arguments(napi_env env, napi_callback_info info, size_t count,
                             napi_value *arguments) {

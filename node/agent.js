@@ -1,6 +1,6 @@
 'use strict';
 // What `node --require` loads, in every process and worker. It starts the features that RONDO_AGENT
-// lists: each is the module of that name in this directory, and exports `start(addon)`.
+// lists: each is the folder of that name, whose index.js exports `start(addon)`.
 
 const path = require('node:path');
 
@@ -18,8 +18,8 @@ function loadAddon() {
 
 const features = new Set(process.env.RONDO_AGENT?.split(',').filter(Boolean));
 const addon = features.size > 0 && loadAddon();
-if (addon) for (const feature of features) require(`./${feature}.js`).start(addon);
+if (addon) for (const feature of features) require(`./${feature}/index.js`).start(addon);
 
 // The program is not to find us among its own modules.
 for (const file of Object.keys(require.cache))
-  if (path.dirname(file) === __dirname) delete require.cache[file];
+  if (file.startsWith(`${__dirname}/`)) delete require.cache[file];

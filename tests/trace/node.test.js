@@ -83,7 +83,7 @@ for (const [how, declaration, often, once] of [
   });
 
 test('the source tells which functions have one place', () => {
-  const { isSoleSite } = require('../../node/trace_source');
+  const { isSoleSite } = require('../../node/trace/source');
   const [arrow, named] = ['() => "long enough to tell from others"', 'function job() { return "long enough"; }'];
   const again = 'function job() { call(job); }';
   for (const [expected, text, source] of [

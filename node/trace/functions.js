@@ -3,12 +3,12 @@
 // argument of calls such as fs.readFile.
 
 const EventEmitter = require('node:events');
-const { Follower, intercept } = require('./trace_follow.js');
-const { Listener } = require('./trace_listener.js');
-const { makeNote } = require('./trace_note.js');
-const { codeOf, nameOf, ownCodeOf, standIn } = require('./trace_owner.js');
-const recorder = require('./trace_recorder.js');
-const waiting = require('./trace_waiting.js');
+const { Follower, intercept } = require('./follow.js');
+const { Listener } = require('./listener.js');
+const { makeNote } = require('../shared/note.js');
+const { codeOf, nameOf, ownCodeOf, standIn } = require('./owner.js');
+const recorder = require('./recorder.js');
+const waiting = require('./waiting.js');
 
 const { Queue } = recorder;
 

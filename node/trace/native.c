@@ -1,9 +1,9 @@
 /* Lets the agent add to the loop's recording. */
-#include "trace.h"
+#include "addon.h"
 
-#include "v8_stack.h"
+#include "shared/v8_stack.h"
 
-/* The next record, which trace_recorder.js fills in: converting arguments would cost more than
+/* The next record, which recorder.js fills in: converting arguments would cost more than
  * adding the record does. */
 typedef struct draft {
   rondo_record record;

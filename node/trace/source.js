@@ -2,7 +2,7 @@
 // Tells from the program's source that a function can be handed over at one call and nowhere else.
 
 const { readFileSync } = require('node:fs');
-const stack = require('./trace_stack.js');
+const stack = require('../shared/stack.js');
 
 const NAME = String.raw`[\p{ID_Continue}$]+`;
 const NAMED_FUNCTION = new RegExp(String.raw`^(?:async\s+)?function\b[\s*]*(${NAME})`, 'u');

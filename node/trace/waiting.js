@@ -2,7 +2,7 @@
 // Notices timers that were cleared, handles that were closed and listeners that are done with.
 // async_hooks would tell of some, but late, and by putting work of its own into the loop.
 
-const recorder = require('./trace_recorder.js');
+const recorder = require('./recorder.js');
 
 /** @typedef {{_destroyed?: boolean, hasRef?: () => boolean, fd?: number, weaken?: () => void}} Resource */
 

@@ -3,11 +3,11 @@
 // they get no proxy: the dispatch of an event names the first one that the program has for it.
 
 const { getEventListeners } = require('node:events');
-const { intercept } = require('./trace_follow.js');
-const { makeNote } = require('./trace_note.js');
-const { nameOf, ownCodeOf } = require('./trace_owner.js');
-const recorder = require('./trace_recorder.js');
-const waiting = require('./trace_waiting.js');
+const { intercept } = require('./follow.js');
+const { makeNote } = require('../shared/note.js');
+const { nameOf, ownCodeOf } = require('./owner.js');
+const recorder = require('./recorder.js');
+const waiting = require('./waiting.js');
 
 // Every event goes through this method, also one that comes from native code.
 const DISPATCH = Symbol.for('nodejs.internal.kHybridDispatch');

@@ -1,5 +1,5 @@
 /* Makes JavaScript the engine of its loop, so that the guards can ask it. */
-#include "guards.h"
+#include "addon.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -2,6 +2,7 @@
 // Finds the program's own code on the stack. This is what a trace spends most on, so each question
 // takes as few frames as will answer it.
 
+const path = require('node:path');
 const { fileURLToPath } = require('node:url');
 const vm = require('node:vm');
 
@@ -32,6 +33,8 @@ const capture = vm.runInNewContext(
   { filename: __filename },
 );
 
+const AGENT = `${path.dirname(__dirname)}/`;
+
 const NEAR = 7;
 const FAR = 100;
 
@@ -48,7 +51,7 @@ function ownerOf(frame) {
   if (!file) return 'passage';
   let owner = owners.get(file);
   if (!owner) {
-    if (PASSAGE.test(file) || file.startsWith(`${__dirname}/`)) owner = 'passage';
+    if (PASSAGE.test(file) || file.startsWith(AGENT)) owner = 'passage';
     else owner = file.startsWith('node:') || file.endsWith(']-wrapper') ? 'node' : 'program';
     owners.set(file, owner);
   }
@@ -150,9 +153,18 @@ function pathOf(file) {
 }
 
 /**
+ * The innermost frame of the project's own, or else of a package that it uses.
+ * @param {Function} above
+ */
+function projectSite(above) {
+  const frames = capture(FAR, above).filter(isProgram);
+  return placeOf(frames.find((frame) => !frame.getFileName()?.includes('/node_modules/')) ?? frames[0]);
+}
+
+/**
  * FILE:LINE
  * @param {Place} place
  */
 const textOf = (place) => (place.text ??= `${pathOf(place.file)}:${place.line}`);
 
-module.exports = { caller, capture, entry, nodeModules, pathOf, site, siteOf, tellSite, textOf };
+module.exports = { caller, capture, entry, nodeModules, pathOf, projectSite, site, siteOf, tellSite, textOf };

@@ -1,7 +1,7 @@
 'use strict';
 // Proxies that look like the function behind them.
 
-const recorder = require('./trace_recorder.js');
+const recorder = require('./recorder.js');
 
 /**
  * The handler of a proxy that tells when the program's function is called. Asking for the trap is

@@ -4,14 +4,14 @@
 const { AsyncResource, executionAsyncResource } = require('node:async_hooks');
 const { isPromise } = require('node:util').types;
 const { MessagePort } = require('node:worker_threads');
-const { enableQuietHook } = require('./quiet_hook.js');
-const { intercept } = require('./trace_follow.js');
-const { makeNote } = require('./trace_note.js');
-const { codeOf, nameOf } = require('./trace_owner.js');
-const recorder = require('./trace_recorder.js');
-const stack = require('./trace_stack.js');
-const ticks = require('./trace_ticks.js');
-const waiting = require('./trace_waiting.js');
+const { enableQuietHook } = require('../shared/quiet_hook.js');
+const { intercept } = require('./follow.js');
+const { makeNote } = require('../shared/note.js');
+const { codeOf, nameOf } = require('./owner.js');
+const recorder = require('./recorder.js');
+const stack = require('../shared/stack.js');
+const ticks = require('./ticks.js');
+const waiting = require('./waiting.js');
 
 const { Queue, state } = recorder;
 

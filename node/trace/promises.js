@@ -3,11 +3,11 @@
 // names that one when the reaction runs.
 
 const { promiseHooks } = require('node:v8');
-const { Follower, intercept } = require('./trace_follow.js');
-const { makeNote } = require('./trace_note.js');
-const { nameOf, ownCodeOf } = require('./trace_owner.js');
-const recorder = require('./trace_recorder.js');
-const stack = require('./trace_stack.js');
+const { Follower, intercept } = require('./follow.js');
+const { makeNote } = require('../shared/note.js');
+const { nameOf, ownCodeOf } = require('./owner.js');
+const recorder = require('./recorder.js');
+const stack = require('../shared/stack.js');
 
 const { Queue } = recorder;
 

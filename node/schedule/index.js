@@ -50,7 +50,7 @@ function start(addon) {
   followCompilation(addon);
   followAtomicsWait(addon);
   const flags = addon.scheduleFlags();
-  if (flags) require('./schedule_places.js').start(addon, flags);
+  if (flags) require('./places.js').start(addon, flags);
 }
 
 module.exports = { start };

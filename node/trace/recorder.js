@@ -2,7 +2,7 @@
 // Adds records to the loop's recording, and knows which callback is running. The numbers are those
 // of rondo/trace.h.
 
-const stack = require('./trace_stack.js');
+const stack = require('../shared/stack.js');
 
 /**
  * @typedef {object} Addon

@@ -3,9 +3,9 @@
 // operations, and is only told their lines. Timers and immediates are Node's own, and are kept here.
 
 const { executionAsyncResource } = require('node:async_hooks');
-const { enableQuietHook } = require('./quiet_hook.js');
-const { makeNote } = require('./trace_note.js');
-const stack = require('./trace_stack.js');
+const { enableQuietHook } = require('../shared/quiet_hook.js');
+const { makeNote } = require('../shared/note.js');
+const stack = require('../shared/stack.js');
 
 /**
  * @typedef {{kind: 'timer' | 'immediate' | 'wake-up', what: string, where: string}} Reason
@@ -26,7 +26,7 @@ let sweepAt = 0;
 /** @type {WeakRef<{threadId: number, hasRef(): boolean}>[]} */
 let workers = [];
 
-/** @type {import('./guards.js').Addon} */
+/** @type {import('./index.js').Addon} */
 let addon;
 
 /**
@@ -90,7 +90,7 @@ function list() {
   return reasons;
 }
 
-/** @param {import('./guards.js').Addon} given */
+/** @param {import('./index.js').Addon} given */
 function start(given) {
   addon = given;
   enableQuietHook({ init });

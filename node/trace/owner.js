@@ -2,9 +2,9 @@
 // What is known about a function that is handed to Node: whose it is, and where it is handed over.
 // A look at the stack costs as much as a small request, so this is learnt once for each text.
 
-const { scriptOf } = require('./trace_recorder.js');
-const { isSoleSite } = require('./trace_source.js');
-const stack = require('./trace_stack.js');
+const { scriptOf } = require('./recorder.js');
+const { isSoleSite } = require('./source.js');
+const stack = require('../shared/stack.js');
 
 const internals =
   /** @type {{binding(name: string): Record<string, string>, moduleLoadList: string[]}} */ (

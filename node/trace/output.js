@@ -2,9 +2,9 @@
 // What the program writes to stdout and stderr, with the line that wrote it.
 
 const fs = require('node:fs');
-const { intercept } = require('./trace_follow.js');
-const recorder = require('./trace_recorder.js');
-const stack = require('./trace_stack.js');
+const { intercept } = require('./follow.js');
+const recorder = require('./recorder.js');
+const stack = require('../shared/stack.js');
 
 /**
  * @param {unknown} chunk

@@ -1,5 +1,5 @@
 /* Lets the agent tell the scheduler what only JavaScript knows. */
-#include "schedule.h"
+#include "addon.h"
 
 #include <limits.h>
 

@@ -42,7 +42,7 @@ static void frame_in_words(const js_frame *frame, char *text, size_t size) {
 
 static bool is_of_node(const js_frame *frame) {
   return starts_with(frame->file, "node:") || strstr(frame->file, "]-wrapper") ||
-         strstr(frame->file, "/agent/tick_limit.js");
+         strstr(frame->file, "/agent/guards/tick_limit.js");
 }
 
 static void read_node_frame(reading *it, const js_frame *frame) {

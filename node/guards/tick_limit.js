@@ -13,7 +13,7 @@ const { setImmediate } = require('node:timers');
  */
 
 /**
- * @param {import('./guards.js').Addon} addon
+ * @param {import('./index.js').Addon} addon
  * @param {number} limit
  */
 function start(addon, limit) {

@@ -5,7 +5,7 @@
 #include <rondo.h>
 #include <stdatomic.h>
 
-#include "v8_stack.h"
+#include "shared/v8_stack.h"
 
 typedef struct sampler {
   napi_env env;

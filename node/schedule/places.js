@@ -2,7 +2,7 @@
 // Tells the scheduler on which line of the program each operation begins.
 
 const { createHook } = require('node:async_hooks');
-const { capture, pathOf } = require('./trace_stack.js');
+const stack = require('../shared/stack.js');
 
 // From rondo_world_flags and rondo_kind.
 const NOTES = 2;
@@ -11,20 +11,8 @@ const KINDS = new Map([
   ['Immediate', 4],
 ]);
 
-const FRAMES = 40;
-
-/** @param {string | null | undefined} file */
-const isProgram = (file) => !!file && !file.startsWith('node:') && !file.startsWith(`${__dirname}/`);
-
-/** The innermost frame of the program's own, or else of a package that it uses. */
-function placeHere() {
-  const frames = capture(FRAMES).filter((frame) => isProgram(frame.getFileName()));
-  const frame = frames.find((each) => !each.getFileName()?.includes('/node_modules/')) ?? frames[0];
-  return frame && `${pathOf(frame.getFileName() ?? '')}:${frame.getLineNumber()}`;
-}
-
 /**
- * @param {import('./schedule.js').Addon} addon
+ * @param {import('./index.js').Addon} addon
  * @param {number} flags
  */
 function start(addon, flags) {
@@ -36,7 +24,8 @@ function start(addon, flags) {
   const init = (id, type) => {
     if (type === 'PROMISE' && !(flags & NOTES)) return;
     // Node's own next step, such as a readFile's read, belongs to the line that began the first.
-    const place = placeHere() ?? current;
+    const site = stack.projectSite(init);
+    const place = site ? stack.textOf(site) : current;
     if (place && type !== 'PROMISE') addon.schedulePlace(0, place);
     if (flags & NOTES) resources.set(id, { kind: KINDS.get(type) ?? 0, place });
   };

@@ -1,8 +1,0 @@
-#ifndef NODE_SCHEDULE_H
-#define NODE_SCHEDULE_H
-
-#include "addon.h"
-
-extern const addon_function schedule_functions[];
-
-#endif
