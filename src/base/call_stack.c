@@ -2,7 +2,7 @@
 
 #include <execinfo.h>
 
-enum { OWN_FRAMES = 2 }; /* this function's, and a sanitizer's */
+enum { OWN_FRAMES = 2 }; /* this function's frame, and one that a sanitizer may add */
 
 __attribute__((noinline)) int call_stack(void **frames, int capacity) {
   if (capacity > CALL_STACK_MAX) capacity = CALL_STACK_MAX;

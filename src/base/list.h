@@ -19,6 +19,7 @@ static inline void list_init(list *head) { head->next = head->prev = head; }
 
 static inline bool list_empty(const list *head) { return head->next == head; }
 
+/* Whether the node is in a list. */
 static inline bool list_linked(const list *node) { return node->next != node; }
 
 static inline void list_append(list *head, list *node) {

@@ -1,4 +1,4 @@
-/* The machine's own clock, which no schedule shifts. The loop's clock is rondo_clock. */
+/* The real monotonic clock, in nanoseconds. Timers use rondo_clock, which may be virtual. */
 #ifndef BASE_MONOTONIC_H
 #define BASE_MONOTONIC_H
 

@@ -1,4 +1,5 @@
-/* Structs that start with their size, and so may come from an older or a newer program. */
+/* Copying the API's structs that start with their size. The caller may have been built for an older
+ * or a newer release, so its struct may be shorter or longer than ours. */
 #ifndef BASE_OPTIONS_H
 #define BASE_OPTIONS_H
 

@@ -1,5 +1,6 @@
 #include "base/slab.h"
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -12,8 +13,9 @@ static size_t chunk_bytes(const slab *slab, unsigned chunk) {
   return ((size_t)SLAB_FIRST_CHUNK << chunk) * slab->size;
 }
 
-/* Starts on a cache line, so that an object of that size lies in one. calloc, unlike aligned_alloc
- * and memset, leaves fresh pages untouched. The pointer before the chunk is the one to free. */
+/* Aligns the chunk to a cache line, so that an object of that size does not straddle two. It aligns
+ * by hand because calloc leaves fresh pages untouched, which aligned_alloc and memset would not.
+ * The pointer to free is stored just before the chunk. */
 static char *small_chunk_create(size_t bytes) {
   char *block = calloc(1, bytes + CACHE_LINE);
   if (!block) return NULL;
@@ -31,6 +33,7 @@ static char *chunk_create(size_t bytes) {
 }
 
 void *slab_grow(slab *slab) {
+  assert(slab->size >= sizeof(void *));
   uint32_t position = slab->used + SLAB_FIRST_CHUNK;
   bool starts_chunk = (position & (position - 1)) == 0;
   if (starts_chunk) {
@@ -51,6 +54,7 @@ uint32_t slab_index(const slab *slab, const void *object) {
   size_t offset;
   while ((offset = (uintptr_t)object - (uintptr_t)slab->chunks[chunk]) >= chunk_bytes(slab, chunk))
     chunk--;
+  assert(offset % slab->size == 0);
   bool power_of_two = (slab->size & (slab->size - 1)) == 0;
   size_t place = power_of_two ? offset >> __builtin_ctz(slab->size) : offset / slab->size;
   return (uint32_t)place + (SLAB_FIRST_CHUNK << chunk) - SLAB_FIRST_CHUNK;

@@ -1,6 +1,8 @@
-/* Objects of one size, which never move and are found by index. Memory goes back to the system only
- * with the whole slab, so a freed object can still be read: all of it but its first pointer stays
- * as it was left. An object that was never used before is zero. */
+/* A slab allocator: objects of one size, which never move and can be found by index.
+ *
+ * Memory goes back to the system only in slab_destroy, so a freed object can still be read. Its
+ * first pointer then links the free list, and the rest stays as it was left. An object that was
+ * never used before is zero. */
 #ifndef BASE_SLAB_H
 #define BASE_SLAB_H
 
@@ -10,14 +12,15 @@
 /* Chunk n holds SLAB_FIRST_CHUNK << n objects. */
 enum { SLAB_FIRST_BITS = 4, SLAB_FIRST_CHUNK = 1 << SLAB_FIRST_BITS, SLAB_CHUNKS = 24 };
 
-/* Zeroed but for `size`, a slab is ready for use. */
+/* To initialise a slab, zero it and set `size`. */
 typedef struct slab {
-  void *freed;
+  void *freed; /* the free list */
   char **chunks;
-  uint32_t size;
+  uint32_t size; /* of one object */
   uint32_t used; /* how many objects were ever handed out; the newest has index used - 1 */
 } slab;
 
+/* For slab_take: an object that was never used, or NULL. */
 void *slab_grow(slab *slab);
 void slab_destroy(slab *slab);
 

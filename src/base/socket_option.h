@@ -1,4 +1,4 @@
-/* A socket's options that are numbers. */
+/* Setting a socket option whose value is an int. */
 #ifndef BASE_SOCKET_OPTION_H
 #define BASE_SOCKET_OPTION_H
 
@@ -6,7 +6,7 @@
 #include <limits.h>
 #include <sys/socket.h>
 
-/* 0 or a negative errno. */
+/* Returns 0 or a negative errno. A value above INT_MAX counts as INT_MAX. */
 static inline int socket_set(int fd, int level, int name, unsigned value) {
   int number = value > INT_MAX ? INT_MAX : (int)value;
   return setsockopt(fd, level, name, &number, sizeof number) < 0 ? -errno : 0;

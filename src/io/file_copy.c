@@ -1,3 +1,5 @@
+/* Copying between files, for sendfile and copyfile. These functions block, and touch no loop, so
+ * they can run on any thread. */
 #include "io/file_copy.h"
 
 #include <fcntl.h>
@@ -14,13 +16,13 @@ enum { CHUNK = 16 * 1024, LARGEST_TRANSFER = 1 << 30 };
 
 static void wait_until_writable(int fd) { poll(&(struct pollfd){fd, POLLOUT, 0}, 1, -1); }
 
-/* The ways to move up to `size` bytes, fastest first. Each gives the count, or -EOPNOTSUPP if it is
- * not for these descriptors. */
+/* Three ways to copy up to `size` bytes, fastest first. Each returns the count, -EINTR to be called
+ * again, or -EOPNOTSUPP if it does not work on these descriptors. */
 
-static int64_t move_by_range(int from, off_t offset, size_t size, int to) {
+static int64_t move_by_copy_file_range(int from, off_t offset, size_t size, int to) {
   int64_t moved = file_result(copy_file_range(from, &offset, to, NULL, size, 0));
-  /* Filters, CIFS and old CephFS refuse with EPERM or EACCES, and O_APPEND gives EBADF. A true one
-   * comes again the next way. */
+  /* seccomp filters, CIFS and old CephFS refuse the call with EPERM or EACCES, and O_APPEND gives
+   * EBADF. If such an error is real, the next way will report it too. */
   bool refused = moved == -EINVAL || moved == -EXDEV || moved == -ENOSYS || moved == -EIO ||
                  moved == -EPERM || moved == -EACCES || moved == -EBADF;
   return refused ? -EOPNOTSUPP : moved;
@@ -35,7 +37,7 @@ static int64_t move_by_sendfile(int from, off_t offset, size_t size, int to) {
   return moved == -EINVAL || moved == -ESPIPE || moved == -ENOSYS ? -EOPNOTSUPP : moved;
 }
 
-static int64_t move_by_hand(int from, off_t offset, size_t size, int to) {
+static int64_t move_by_read_write(int from, off_t offset, size_t size, int to) {
   char buffer[CHUNK];
   if (size > sizeof buffer) size = sizeof buffer;
   ssize_t got = pread(from, buffer, size, offset);
@@ -53,8 +55,8 @@ static int64_t move_by_hand(int from, off_t offset, size_t size, int to) {
 }
 
 static int64_t move_bytes(int from, off_t offset, size_t size, int to) {
-  static int64_t (*const ways[])(int, off_t, size_t, int) = {move_by_range, move_by_sendfile,
-                                                             move_by_hand};
+  static int64_t (*const ways[])(int, off_t, size_t, int) = {move_by_copy_file_range,
+                                                             move_by_sendfile, move_by_read_write};
   int64_t total = 0;
   for (size_t way = 0; way < sizeof ways / sizeof *ways;) {
     size_t left = size - total;
@@ -62,7 +64,7 @@ static int64_t move_bytes(int from, off_t offset, size_t size, int to) {
         ways[way](from, offset + total, left < LARGEST_TRANSFER ? left : LARGEST_TRANSFER, to);
     if (moved == -EOPNOTSUPP) way++;
     if (moved == -EOPNOTSUPP || moved == -EINTR) continue;
-    /* A source that has run dry for now is no failure of the bytes that were sent. */
+    /* If a non-blocking source has no more for now, report the bytes that were sent. */
     if (moved < 0) return moved == -EAGAIN && total ? total : moved;
     total += moved;
     if (!moved || (size_t)total == size) return total;
@@ -74,7 +76,7 @@ int64_t file_send(rondo_file_op *op) {
   return move_bytes(op->fd, op->offset, op->count, op->to_fd);
 }
 
-/* Windows shares have no modes, and refuse to set one. */
+/* SMB shares have no permission bits, so fchmod fails on them. */
 static bool lacks_modes(int fd) {
   struct statfs system;
   if (fstatfs(fd, &system) < 0) return false;
@@ -85,7 +87,7 @@ static bool lacks_modes(int fd) {
 static int copy_attributes(const struct stat *source, int to, int flags) {
   if (!(flags & RONDO_FILE_MODE_ONLY)) {
     if (futimens(to, (struct timespec[]){source->st_atim, source->st_mtim}) < 0) return -errno;
-    /* Only a privileged process may give a file away, and the copy is good without that. */
+    /* Only a privileged process may change the owner, so a failure here is ignored. */
     (void)!fchown(to, source->st_uid, source->st_gid);
   }
   int status = (int)file_result(fchmod(to, source->st_mode));
@@ -113,6 +115,7 @@ static int copy_to_path(int from, const char *path, int flags) {
   int to = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | exclusive, source.st_mode);
   if (to < 0) return -errno;
   int status = (int)file_result(fstat(to, &old));
+  /* Copying a file onto itself must leave it as it is, not truncate or remove it. */
   bool same = old.st_dev == source.st_dev && old.st_ino == source.st_ino;
   if (!status && !same) status = copy_over(from, &source, to, &old, flags);
   if (close(to) < 0 && errno != EINTR && !status) status = -errno;

@@ -1,3 +1,5 @@
+/* Reading directories. The number of entries is not known beforehand, so they are first packed into
+ * a growing buffer, and then copied behind an array of rondo_dir_entry that points at them. */
 #include "io/file_entries.h"
 
 #include <errno.h>
@@ -60,7 +62,7 @@ static int64_t read_entries(DIR *dir, size_t limit, void **entries) {
   return status ? status : (int64_t)packed.count;
 }
 
-/* A read that fails puts back the entries that it took. */
+/* A read that fails rewinds the directory, so that no entry is lost. */
 int64_t file_readdir(rondo_file_op *op) {
   long start = telldir(op->dir);
   int64_t count = read_entries(op->dir, op->count, &op->out);

@@ -1,4 +1,13 @@
-/* A file poll takes a stat, waits on a timer, and takes the next. */
+/* Watching a file by comparing its stats. A started poll alternates between two states: a stat is
+ * in flight, or the timer waits for the next one.
+ *
+ * Stopping a poll does not cancel a stat in flight, and the poll may be started again meanwhile. So
+ * each start gets a `poll_state` of its own, which the stat frees if it finds that the poll has
+ * moved on. The handle's close callback waits for all stats in flight.
+ *
+ * While a stat is in flight, its `op` and `now` belong to the thread that runs it, which may be the
+ * pool's. Everything else belongs to the loop's thread. */
+#include <assert.h>
 #include <rondo/file_op.h>
 #include <rondo/file_watch.h>
 #include <rondo/timer.h>
@@ -12,22 +21,21 @@ typedef struct file_poll {
   rondo_handle handle;
   rondo_file_poll_fn fn;
   void *context;
-  struct series *series; /* NULL unless it is started */
+  struct poll_state *state; /* NULL unless it is started */
   rondo_timer timer;
-  size_t stats_under_way;
+  size_t stats_in_flight;
 } file_poll;
 
-/* The stats from one start to its stop. It outlives the stop if one of them is under way. */
-typedef struct series {
+typedef struct poll_state {
   rondo_job job;
   rondo_file_op op;
   file_poll *poll;
   rondo_time interval, began;
-  bool under_way, has_looked;
+  bool in_flight, has_result;
   int status; /* of the last stat */
   rondo_stat before, now;
   char path[];
-} series;
+} poll_state;
 
 static bool same_time(struct timespec left, struct timespec right) {
   return left.tv_sec == right.tv_sec && left.tv_nsec == right.tv_nsec;
@@ -40,62 +48,65 @@ static bool same_file_and_state(const rondo_stat *left, const rondo_stat *right)
          same_time(left->changed, right->changed) && same_time(left->created, right->created);
 }
 
-static void compare(series *stats, int status) {
-  bool differs = status != stats->status || (!status && stats->has_looked &&
-                                             !same_file_and_state(&stats->before, &stats->now));
-  if (status) stats->now = (rondo_stat){0};
-  if (differs) callback_is(stats->poll->handle.loop, (callback_code)stats->poll->fn);
-  if (differs) stats->poll->fn(stats->poll->context, status, &stats->before, &stats->now);
-  if (!status) stats->before = stats->now;
-  stats->status = status;
-  stats->has_looked = true;
+/* Calls the user if the stat or its error has changed. */
+static void compare(poll_state *state, int status) {
+  bool differs = status != state->status || (!status && state->has_result &&
+                                             !same_file_and_state(&state->before, &state->now));
+  if (status) state->now = (rondo_stat){0};
+  if (differs) callback_is(state->poll->handle.loop, (callback_code)state->poll->fn);
+  if (differs) state->poll->fn(state->poll->context, status, &state->before, &state->now);
+  if (!status) state->before = state->now;
+  state->status = status;
+  state->has_result = true;
 }
 
-/* The time that a stat took does not shift the later ones. */
-static void wait_for_next(series *stats) {
-  rondo_loop *loop = stats->poll->handle.loop;
-  rondo_time now = rondo_now(loop), left = stats->interval - (now - stats->began) % stats->interval;
-  rondo_timer_start(loop, &stats->poll->timer, left < RONDO_NEVER - now ? now + left : RONDO_NEVER);
+/* The interval counts from when the last stat began, so slow stats do not make the poll drift. */
+static void wait_for_next(poll_state *state) {
+  rondo_loop *loop = state->poll->handle.loop;
+  rondo_time now = rondo_now(loop), left = state->interval - (now - state->began) % state->interval;
+  rondo_timer_start(loop, &state->poll->timer, left < RONDO_NEVER - now ? now + left : RONDO_NEVER);
 }
 
-static void stat_work(void *job) { rondo_file_work(&((series *)job)->op); }
+static void stat_work(void *job) { rondo_file_work(&((poll_state *)job)->op); }
 
 static void stat_done(void *job, int status) {
-  series *stats = job;
-  file_poll *poll = stats->poll;
-  int64_t result = rondo_file_end(poll->handle.loop, &stats->op, status);
-  if (poll->series == stats && !status) compare(stats, (int)result);
-  stats->under_way = false;
-  if (poll->series == stats)
-    wait_for_next(stats);
+  poll_state *state = job;
+  file_poll *poll = state->poll;
+  assert(state->in_flight && poll->stats_in_flight > 0);
+  int64_t result = rondo_file_end(poll->handle.loop, &state->op, status);
+  if (poll->state == state && !status) compare(state, (int)result);
+  state->in_flight = false;
+  if (poll->state == state)
+    wait_for_next(state);
   else
-    free(stats);
-  if (--poll->stats_under_way == 0) handle_release(&poll->handle);
+    free(state);
+  if (--poll->stats_in_flight == 0) handle_release(&poll->handle);
 }
 
-static int take_stat(series *stats) {
-  file_poll *poll = stats->poll;
-  stats->began = rondo_now(poll->handle.loop);
-  stats->op = (rondo_file_op){RONDO_FILE_STAT, .path = stats->path, .out = &stats->now};
-  int status = rondo_file_start(poll->handle.loop, &stats->job, &stats->op, stat_work, stat_done);
+static int take_stat(poll_state *state) {
+  file_poll *poll = state->poll;
+  assert(!state->in_flight);
+  state->began = rondo_now(poll->handle.loop);
+  state->op = (rondo_file_op){RONDO_FILE_STAT, .path = state->path, .out = &state->now};
+  int status = rondo_file_start(poll->handle.loop, &state->job, &state->op, stat_work, stat_done);
   if (status) return status;
-  stats->under_way = true;
-  if (poll->stats_under_way++ == 0) handle_hold(&poll->handle);
+  state->in_flight = true;
+  if (poll->stats_in_flight++ == 0) handle_hold(&poll->handle);
   return 0;
 }
 
-/* If the pool has no thread for it now, it may have one the next time. */
+/* If the stat cannot start, as when the pool has no thread, try again after the next interval. */
 static void interval_passed(void *context) {
   file_poll *poll = context;
-  if (take_stat(poll->series)) wait_for_next(poll->series);
+  if (take_stat(poll->state)) wait_for_next(poll->state);
 }
 
 static void stop(rondo_handle *handle) {
   file_poll *poll = (file_poll *)handle;
-  if (!poll->series) return;
+  if (!poll->state) return;
   rondo_timer_stop(handle->loop, &poll->timer);
-  if (!poll->series->under_way) free(poll->series);
-  poll->series = NULL;
+  if (!poll->state->in_flight) free(poll->state);
+  poll->state = NULL;
   handle_set_active(handle, false);
 }
 
@@ -119,19 +130,19 @@ int rondo_file_poll_start(rondo_handle *handle, const char *path, rondo_time int
   int status = path && interval ? handle_check(handle, &poll_type) : -EINVAL;
   if (status) return status;
   file_poll *poll = (file_poll *)handle;
-  if (poll->series) return -EALREADY;
+  if (poll->state) return -EALREADY;
   size_t size = strlen(path) + 1;
-  series *stats = calloc(1, sizeof *stats + size);
-  if (!stats) return -ENOMEM;
-  stats->poll = poll;
-  stats->interval = interval;
-  memcpy(stats->path, path, size);
-  status = take_stat(stats);
+  poll_state *state = calloc(1, sizeof *state + size);
+  if (!state) return -ENOMEM;
+  state->poll = poll;
+  state->interval = interval;
+  memcpy(state->path, path, size);
+  status = take_stat(state);
   if (status) {
-    free(stats);
+    free(state);
     return status;
   }
-  poll->series = stats;
+  poll->state = state;
   origin_replace(handle->loop, &handle->from, RONDO_KIND_FILE_POLL);
   handle_set_active(handle, true);
   return 0;
@@ -145,6 +156,6 @@ int rondo_file_poll_stop(rondo_handle *handle) {
 
 const char *rondo_file_poll_path(const rondo_handle *handle) {
   if (handle_check(handle, &poll_type)) return NULL;
-  const series *stats = ((const file_poll *)handle)->series;
-  return stats ? stats->path : NULL;
+  const poll_state *state = ((const file_poll *)handle)->state;
+  return state ? state->path : NULL;
 }

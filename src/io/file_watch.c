@@ -1,5 +1,10 @@
-/* File watches share one inotify descriptor for each loop, and one of the kernel's watches for each
- * file. */
+/* File watches, on inotify. All of this belongs to the loop's thread.
+ *
+ * A loop has one inotify descriptor. The kernel gives each watched file one watch descriptor
+ * (`wd`), so handles that watch the same file share it, and it is removed when the last of them
+ * stops. A hash table finds the handles for an event's wd. They are put on a `due` list before any
+ * callback runs, since a callback may start, stop or close any watch. */
+#include <assert.h>
 #include <limits.h>
 #include <rondo/file_watch.h>
 #include <stdlib.h>
@@ -21,26 +26,28 @@ enum {
 typedef struct file_watch {
   rondo_handle handle;
   list in_bucket;
-  list due; /* linked while an event is on its way to it */
+  list due; /* linked while its callback for the current event has yet to run */
   rondo_file_watch_fn fn;
   void *context;
-  char *path;
-  int number; /* the kernel's, or -1 if a fork's child could not watch the path again */
+  char *path; /* NULL unless it is started */
+  int wd;     /* -1 if the child of a fork could not watch the path again */
 } file_watch;
 
 typedef struct watch_service {
   watcher watcher;
-  list *buckets; /* the started watches by number; those of one number are in starting order */
+  list *buckets; /* the started watches by wd; those with the same wd in the order they started */
   size_t bucket_count, started;
-  int reporting; /* this number outlives its last watch, which its callback may start again */
+  /* The wd whose event is being delivered, or -1. It is not removed meanwhile, so a callback that
+   * stops and restarts its watch loses no events. */
+  int reporting;
 } watch_service;
 
 static watch_service *service_of(const rondo_loop *loop) {
   return loop->services[SERVICE_FILE_WATCHES].state;
 }
 
-static list *bucket_of(const watch_service *watches, int number) {
-  return &watches->buckets[(unsigned)number % watches->bucket_count];
+static list *bucket_of(const watch_service *watches, int wd) {
+  return &watches->buckets[(unsigned)wd % watches->bucket_count];
 }
 
 static void take_all(watch_service *watches, list *all) {
@@ -50,7 +57,7 @@ static void take_all(watch_service *watches, list *all) {
 
 static void put_all(watch_service *watches, list *all) {
   for (list *node; (node = list_shift(all));)
-    list_append(bucket_of(watches, CONTAINER_OF(node, file_watch, in_bucket)->number), node);
+    list_append(bucket_of(watches, CONTAINER_OF(node, file_watch, in_bucket)->wd), node);
 }
 
 static int make_room(watch_service *watches) {
@@ -67,12 +74,12 @@ static int make_room(watch_service *watches) {
   return 0;
 }
 
-static void remove_if_unused(watch_service *watches, int number) {
-  if (number == watches->reporting) return;
-  LIST_EACH (node, bucket_of(watches, number)) {
-    if (CONTAINER_OF(node, file_watch, in_bucket)->number == number) return;
+static void remove_if_unused(watch_service *watches, int wd) {
+  if (wd == watches->reporting) return;
+  LIST_EACH (node, bucket_of(watches, wd)) {
+    if (CONTAINER_OF(node, file_watch, in_bucket)->wd == wd) return;
   }
-  inotify_rm_watch(watches->watcher.fd, number);
+  inotify_rm_watch(watches->watcher.fd, wd);
 }
 
 static unsigned events_from(uint32_t mask) {
@@ -81,10 +88,10 @@ static unsigned events_from(uint32_t mask) {
          (mask & ~(CHANGE_MASK | IN_ISDIR) ? RONDO_FILE_RENAMED : 0);
 }
 
-static void list_due(list *due, list *bucket, const struct inotify_event *event) {
+static void collect_due(list *due, list *bucket, const struct inotify_event *event) {
   LIST_EACH (node, bucket) {
     file_watch *watch = CONTAINER_OF(node, file_watch, in_bucket);
-    if (watch->number != event->wd && !(event->mask & IN_Q_OVERFLOW)) continue;
+    if (watch->wd != event->wd && !(event->mask & IN_Q_OVERFLOW)) continue;
     list_remove(&watch->due);
     list_append(due, &watch->due);
   }
@@ -102,9 +109,10 @@ static void report(rondo_loop *loop, watch_service *watches, const struct inotif
   list due;
   list_init(&due);
   if (event->mask & IN_Q_OVERFLOW)
-    for (size_t i = 0; i < watches->bucket_count; i++) list_due(&due, &watches->buckets[i], event);
+    for (size_t i = 0; i < watches->bucket_count; i++)
+      collect_due(&due, &watches->buckets[i], event);
   else
-    list_due(&due, bucket_of(watches, event->wd), event);
+    collect_due(&due, bucket_of(watches, event->wd), event);
   if (list_empty(&due)) return;
   watches->reporting = event->wd;
   for (list *node; (node = list_shift(&due));)
@@ -147,7 +155,7 @@ static void close_inotify(rondo_loop *loop, watch_service *watches) {
   close(watches->watcher.fd);
 }
 
-/* On the parent's descriptor, the two would take each other's events. */
+/* The child of a fork needs its own inotify descriptor, or it would take its parent's events. */
 static int revive_service(rondo_loop *loop, void *state) {
   watch_service *watches = state;
   close_inotify(loop, watches);
@@ -156,8 +164,8 @@ static int revive_service(rondo_loop *loop, void *state) {
   take_all(watches, &all);
   LIST_EACH (node, &all) {
     file_watch *watch = CONTAINER_OF(node, file_watch, in_bucket);
-    watch->number = inotify_add_watch(watches->watcher.fd, watch->path, WATCHED_MASK);
-    if (watch->number < 0 && !status && (errno == ENOSPC || errno == ENOMEM)) status = -errno;
+    watch->wd = inotify_add_watch(watches->watcher.fd, watch->path, WATCHED_MASK);
+    if (watch->wd < 0 && !status && (errno == ENOSPC || errno == ENOMEM)) status = -errno;
   }
   put_all(watches, &all);
   return status;
@@ -165,6 +173,7 @@ static int revive_service(rondo_loop *loop, void *state) {
 
 static void stop_service(rondo_loop *loop, void *state) {
   watch_service *watches = state;
+  assert(!watches->started);
   close_inotify(loop, watches);
   free(watches->buckets);
 }
@@ -176,10 +185,11 @@ static void stop(rondo_handle *handle) {
   file_watch *watch = (file_watch *)handle;
   if (!watch->path) return;
   watch_service *watches = service_of(handle->loop);
+  assert(list_linked(&watch->in_bucket) && watches->started > 0);
   list_remove(&watch->in_bucket);
   list_remove(&watch->due);
   watches->started--;
-  remove_if_unused(watches, watch->number);
+  remove_if_unused(watches, watch->wd);
   free(watch->path);
   watch->path = NULL;
   handle_set_active(handle, false);
@@ -209,14 +219,14 @@ int rondo_file_watch_start(rondo_handle *handle, const char *path) {
   if (status) return status;
   watch_service *watches = service_of(handle->loop);
   if (make_room(watches)) return -ENOMEM;
-  watch->number = inotify_add_watch(watches->watcher.fd, path, WATCHED_MASK);
-  if (watch->number < 0) return -errno;
+  watch->wd = inotify_add_watch(watches->watcher.fd, path, WATCHED_MASK);
+  if (watch->wd < 0) return -errno;
   watch->path = strdup(path);
   if (!watch->path) {
-    remove_if_unused(watches, watch->number);
+    remove_if_unused(watches, watch->wd);
     return -ENOMEM;
   }
-  list_append(bucket_of(watches, watch->number), &watch->in_bucket);
+  list_append(bucket_of(watches, watch->wd), &watch->in_bucket);
   watches->started++;
   origin_replace(handle->loop, &handle->from, RONDO_KIND_FILE_WATCH);
   handle_set_active(handle, true);

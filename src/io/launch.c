@@ -1,7 +1,14 @@
-/* Until it executes the program, the child usually shares the parent's memory. So it writes only to
- * its own stack and to `sources`, takes no lock, and runs none of the parent's signal handlers. */
+/* The parent blocks all signals and calls vfork, or fork where sharing memory is not safe. The
+ * child sets up its signals, descriptors, directory and user, and calls exec. If any of that fails,
+ * it writes the errno to a close-on-exec pipe. The parent reads that pipe: end of file means
+ * success.
+ *
+ * After vfork the child shares the parent's memory, and the parent's other threads keep running. So
+ * the child writes only to its own stack and to `sources`, takes no lock (so no malloc), and never
+ * runs one of the parent's signal handlers. Its functions return 0 or a positive errno. */
 #include "io/launch.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
@@ -20,10 +27,10 @@ typedef struct plan {
   char *const *argv, *const *env;
   int *sources;
   int count;
-  int report; /* a pipe that gets an errno, or that a successful exec closes */
+  int error_pipe; /* the write end of the pipe for the errno */
 } plan;
 
-/* A real-time signal that is ignored stays so. */
+/* Gives each signal its default action, except that an ignored real-time signal stays ignored. */
 static void reset_signals(void) {
   const struct sigaction default_action = {.sa_handler = SIG_DFL};
   for (int signal = 1; signal < NSIG; signal++) {
@@ -52,7 +59,8 @@ static int place_descriptor(int source, int target) {
   return 0;
 }
 
-/* Targets are filled in rising order, so a source below its target moves out of the way first. */
+/* Targets are filled in rising order, which would overwrite a source that is lower than its target.
+ * So such a source is first duplicated to above all targets. */
 static int place_descriptors(int *sources, int count) {
   for (int target = 0; target < count; target++) {
     if (sources[target] < 0 || sources[target] >= target) continue;
@@ -73,8 +81,9 @@ static int change_identity(const rondo_spawn_options *options) {
   return 0;
 }
 
-/* execvpe hands a script without "#!" to the shell, but would search the parent's PATH for a name
- * without a slash. `path` has room for two more characters in front. */
+/* A script without "#!" gives ENOEXEC, and execvpe then runs it with the shell. It gets "./" before
+ * a name without a slash, or it would search the parent's PATH. The caller leaves room for those
+ * two characters before `path`. */
 static int execute_path(const plan *plan, char *path) {
   execve(path, plan->argv, plan->env);
   if (errno != ENOEXEC) return errno;
@@ -140,14 +149,14 @@ static int become_program(const plan *plan) {
   return execute(plan);
 }
 
-/* Not inlined, so that the child leaves the frame alone in which its parent goes on. */
+/* Not inlined: after vfork, the child must not write to the stack frame that the parent resumes. */
 __attribute__((noinline, noreturn)) static void run_child(const plan *plan) {
   int error = become_program(plan);
-  _exit(write(plan->report, &error, sizeof error) < 0 ? 126 : 127);
+  _exit(write(plan->error_pipe, &error, sizeof error) < 0 ? 126 : 127);
 }
 
-/* A child of another user must not share memory: it would make its parent undumpable, and that user
- * could freeze the parent by stopping it. */
+/* A child that changes its user must not share the parent's memory. That would disable the parent's
+ * core dumps, and the other user could freeze the parent by stopping the child before its exec. */
 __attribute__((noinline)) static pid_t start_child(const plan *plan) {
   pid_t pid;
   if (plan->options->flags & (RONDO_SPAWN_FORK | CHANGES_IDENTITY))
@@ -158,8 +167,9 @@ __attribute__((noinline)) static pid_t start_child(const plan *plan) {
   return pid < 0 ? -errno : pid;
 }
 
-/* The write end lies above the child's descriptors, so that none of them replaces it. */
-static int open_report(int ends[2], int lowest) {
+/* Puts the write end at `lowest` or above, so that placing the child's descriptors cannot close it.
+ */
+static int open_error_pipe(int ends[2], int lowest) {
   if (pipe2(ends, O_CLOEXEC)) return -errno;
   if (ends[1] >= lowest) return 0;
   int low = ends[1];
@@ -170,18 +180,18 @@ static int open_report(int ends[2], int lowest) {
   return error;
 }
 
-/* vfork returns a little before exec closes the child's copies of the parent's descriptors. The end
- * of the pipe comes with that, so a port that the parent closes next is free. */
-static pid_t await_program(pid_t pid, int report) {
+/* vfork returns slightly before exec closes the child's copies of the parent's descriptors. Waiting
+ * for the pipe to close covers that gap, so a port that the parent closes next is really free. */
+static pid_t wait_for_exec(pid_t pid, int error_pipe) {
   int error = 0;
-  if (TEMP_FAILURE_RETRY(read(report, &error, sizeof error)) <= 0) return pid;
+  if (TEMP_FAILURE_RETRY(read(error_pipe, &error, sizeof error)) <= 0) return pid;
   (void)TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
   return -error;
 }
 
 pid_t launch(const rondo_spawn_options *options, int *sources, int count) {
-  int report[2];
-  int error = open_report(report, count);
+  int error_pipe[2];
+  int error = open_error_pipe(error_pipe, count);
   if (error) return error;
   const plan plan = {
       .options = options,
@@ -190,17 +200,18 @@ pid_t launch(const rondo_spawn_options *options, int *sources, int count) {
       .env = options->env ? (char *const *)options->env : environ,
       .sources = sources,
       .count = count,
-      .report = report[1],
+      .error_pipe = error_pipe[1],
   };
 
+  assert(plan.error_pipe >= count);
   sigset_t all, before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
   pid_t pid = start_child(&plan);
   pthread_sigmask(SIG_SETMASK, &before, NULL);
 
-  close(report[1]);
-  if (pid > 0) pid = await_program(pid, report[0]);
-  close(report[0]);
+  close(error_pipe[1]);
+  if (pid > 0) pid = wait_for_exec(pid, error_pipe[0]);
+  close(error_pipe[0]);
   return pid;
 }

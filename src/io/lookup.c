@@ -1,3 +1,6 @@
+/* DNS lookups. getaddrinfo and getnameinfo block, so each lookup is a job on the pool. The loop's
+ * thread fills in the request, a pool thread owns it while it writes the answer, and the loop's
+ * thread then calls the user and frees it. */
 #include <netdb.h>
 #include <rondo/lookup.h>
 #include <stdio.h>
@@ -59,7 +62,7 @@ static int collect_addresses(const struct addrinfo *answers, rondo_address **fou
   return count;
 }
 
-/* Without a socket type, each address would come once for each type. */
+/* The hints name a socket type, or getaddrinfo would return each address once for each type. */
 static void find_addresses(void *job) {
   address_lookup *lookup = job;
   struct addrinfo *answers = NULL;

@@ -1,11 +1,12 @@
-/* International names as DNS has them: Punycode, by RFC 3492. The C library's AI_IDN would depend
- * on the locale and on libidn2 being installed. */
+/* Converts an international host name to the ASCII form that DNS uses: Punycode (RFC 3492). The C
+ * library's AI_IDN would depend on the locale and on libidn2 being installed. */
+#include <assert.h>
 #include <errno.h>
 #include <rondo/lookup.h>
 
 enum { BASE = 36, T_MIN = 1, T_MAX = 26, SKEW = 38, DAMP = 700, FIRST_BIAS = 72, NOT_ASCII = 0x80 };
 
-/* `length` goes on counting when the text is full. */
+/* `length` keeps counting when `text` is full, so overflow is checked once for each label. */
 typedef struct ascii_name {
   char *text;
   size_t length;
@@ -32,6 +33,7 @@ static int32_t take_point(const unsigned char **next) {
   return point < least[more] || point > 0x10ffff || is_surrogate ? -1 : point;
 }
 
+/* The four full stops that separate labels (RFC 3490, 3.1). */
 static bool is_dot(int32_t point) {
   return point == '.' || point == 0x3002 || point == 0xff0e || point == 0xff61;
 }
@@ -59,10 +61,11 @@ static uint32_t next_bias(uint32_t delta, uint32_t points, bool first) {
   return bias + (BASE - T_MIN + 1) * delta / (delta + SKEW);
 }
 
-/* Says where the points beyond ASCII go, smallest first. With at most 256 points, nothing
- * overflows. */
+/* Encodes the code points beyond ASCII and their positions, smallest first (RFC 3492, 6.3). `plain`
+ * is the number of ASCII ones. A label has at most 255 code points, so `delta` cannot overflow. */
 static void put_insertions(ascii_name *name, const uint32_t *points, uint32_t count,
                            uint32_t plain) {
+  assert(plain <= count && count < RONDO_NAME_SIZE);
   uint32_t current = NOT_ASCII, delta = 0, bias = FIRST_BIAS;
   for (uint32_t placed = plain; placed < count; current++, delta++) {
     uint32_t smallest = UINT32_MAX;

@@ -1,5 +1,15 @@
+/* Terminal streams and their modes.
+ *
+ * A mode belongs to the device and outlasts the process, so it must be undone. Each stream that
+ * changes its mode gets a record in one list for the whole process. The first stream to change a
+ * device restores it, when it closes or in rondo_terminal_restore_all.
+ *
+ * Any thread, or a signal handler, may walk the list while it holds `list_busy`. A record's `mode`
+ * and `normal` belong to its stream's thread, and its other fields never change once it is listed.
+ */
 #include "io/terminal.h"
 
+#include <assert.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <rondo/terminal.h>
@@ -18,13 +28,13 @@ typedef struct changed_terminal {
   const rondo_handle *stream;
   int fd;
   unsigned device;
-  bool restores; /* no other stream had changed the device, so `found` is how it should end */
+  bool restores; /* this stream was the first to change the device */
   rondo_terminal_mode mode;
-  struct termios found;
-  struct termios normal; /* as of the last step out of RONDO_TERMINAL_NORMAL */
+  struct termios original; /* the settings before this stream's first change */
+  struct termios normal;   /* the settings when it last left RONDO_TERMINAL_NORMAL */
 } changed_terminal;
 
-/* A flag and no mutex, since a signal handler may try to take it. */
+/* A spin lock and not a mutex, since a signal handler may try to take it. */
 static atomic_flag list_busy = ATOMIC_FLAG_INIT;
 static list changed = {&changed, &changed};
 
@@ -35,9 +45,7 @@ static void lock_list(void) {
 static void unlock_list(void) { atomic_flag_clear(&list_busy); }
 
 static int apply(int fd, int when, const struct termios *settings) {
-  while (tcsetattr(fd, when, settings))
-    if (errno != EINTR) return -errno;
-  return 0;
+  return TEMP_FAILURE_RETRY(tcsetattr(fd, when, settings)) ? -errno : 0;
 }
 
 static changed_terminal *find_change(const rondo_handle *stream) {
@@ -52,10 +60,10 @@ static changed_terminal *find_change(const rondo_handle *stream) {
 }
 
 static changed_terminal *add_change(const rondo_handle *stream, int fd,
-                                    const struct termios *found) {
+                                    const struct termios *original) {
   changed_terminal *change = malloc(sizeof *change);
   if (!change) return NULL;
-  *change = (changed_terminal){.stream = stream, .fd = fd, .restores = true, .found = *found};
+  *change = (changed_terminal){.stream = stream, .fd = fd, .restores = true, .original = *original};
   ioctl(fd, TIOCGDEV, &change->device);
   lock_list();
   LIST_EACH (node, &changed) {
@@ -70,7 +78,7 @@ static changed_terminal *add_change(const rondo_handle *stream, int fd,
 void terminal_closing(rondo_handle *terminal) {
   changed_terminal *change = find_change(terminal);
   if (!change) return;
-  if (change->restores) apply(change->fd, TCSANOW, &change->found);
+  if (change->restores) apply(change->fd, TCSANOW, &change->original);
   lock_list();
   list_remove(&change->link);
   unlock_list();
@@ -83,7 +91,7 @@ int rondo_terminal_restore_all(void) {
   int first_error = 0;
   LIST_EACH (node, &changed) {
     changed_terminal *change = CONTAINER_OF(node, changed_terminal, link);
-    int error = change->restores ? apply(change->fd, TCSANOW, &change->found) : 0;
+    int error = change->restores ? apply(change->fd, TCSANOW, &change->original) : 0;
     if (!first_error) first_error = error;
   }
   unlock_list();
@@ -124,6 +132,7 @@ int rondo_terminal_set_mode(rondo_handle *terminal, rondo_terminal_mode mode) {
     if (!change) return -ENOMEM;
     change->normal = normal;
   }
+  assert(change && change->fd == fd);
   struct termios settings = settings_for(mode, change->normal);
   int error = apply(fd, TCSADRAIN, &settings);
   if (!error) change->mode = mode;
@@ -141,7 +150,7 @@ int rondo_terminal_size(const rondo_handle *terminal, int *columns, int *rows) {
 }
 
 int rondo_terminal_reopen(int fd) {
-  /* Opening a master's name would make a new pseudo-terminal. */
+  /* Refuse a pseudo-terminal's master side: opening its path would create a new terminal. */
   unsigned number;
   if (!ioctl(fd, TIOCGPTN, &number)) return -ENOTTY;
   char path[PATH_MAX];
@@ -158,6 +167,8 @@ int rondo_terminal_open(rondo_loop *loop, rondo_handle **terminal, int fd) {
   if (!isatty(fd)) return errno == EBADF ? -EBADF : -ENOTTY;
 
   unsigned flags = stream_flags_for_access(fcntl(fd, F_GETFL));
+  /* O_NONBLOCK on a duplicate would also affect the shell, so open the terminal afresh. If that
+   * fails, use a duplicate and let writes block. */
   int own = rondo_terminal_reopen(fd);
   if (own < 0) {
     own = fcntl(fd, F_DUPFD_CLOEXEC, 0);

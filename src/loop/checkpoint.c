@@ -1,5 +1,12 @@
+/* The checkpoint runs after every callback. It repeats these until none has anything left to do:
+ * all ticks, all microtasks, the engine's hook, and, once both queues are empty, the report of
+ * unhandled rejections. All of it belongs to the loop's thread.
+ *
+ * With rondo_set_queue_limits, each queue runs only so many calls in a turn. The rest stay queued,
+ * and an empty immediate keeps the loop turning until they have run. */
 #include "loop/checkpoint.h"
 
+#include <assert.h>
 #include <rondo/tick.h>
 #include <rondo/timer.h>
 #include <stdlib.h>
@@ -18,7 +25,7 @@ static int queue_grow(call_queue *queue) {
   size_t capacity = queue->capacity ? queue->capacity * 2 : FIRST_CAPACITY;
   queued_call *calls = reallocarray(queue->calls, capacity, sizeof *calls);
   if (!calls) return -ENOMEM;
-  /* A position's place either stays, or moves up by the old capacity. */
+  /* The mask gains one bit, so each call either stays or moves up by the old capacity. */
   for (size_t position = queue->head; position != queue->tail; position++)
     if (position & queue->capacity)
       calls[position & (capacity - 1)] = calls[position & (queue->capacity - 1)];
@@ -32,6 +39,7 @@ static int queue_make_room(call_queue *queue) {
 }
 
 static void queue_push(rondo_loop *loop, call_queue *queue, queued_call call) {
+  assert(queue->tail - queue->head + queue->reserved < queue->capacity);
   *queue_at(queue, queue->tail++) = call;
   loop->checkpoint.due = true;
 }
@@ -40,7 +48,7 @@ static bool may_run(const call_queue *queue, const queue_limit *limit) {
   return !queue_empty(queue) && (!limit || limit->left);
 }
 
-/* `limit` may be NULL, and then costs nothing. */
+/* Always inlined, so that the checks of `limit` are compiled out where it is NULL. */
 static inline __attribute__((always_inline)) void queue_drain(rondo_loop *loop, call_queue *queue,
                                                               rondo_kind kind, queue_limit *limit) {
   while (may_run(queue, limit)) {
@@ -59,16 +67,17 @@ bool checkpoint_has_calls(const checkpoint *checkpoint) {
   return !queue_empty(&checkpoint->ticks) || !queue_empty(&checkpoint->microtasks);
 }
 
-/* Gives false if the limits have held calls back. */
+/* Returns false if the limits have left calls in a queue. */
 static inline __attribute__((always_inline)) bool drain_queues(rondo_loop *loop,
-                                                               queue_limit *of_ticks,
-                                                               queue_limit *of_microtasks) {
+                                                               queue_limit *tick_limit,
+                                                               queue_limit *microtask_limit) {
   checkpoint *checkpoint = &loop->checkpoint;
   for (;;) {
-    queue_drain(loop, &checkpoint->ticks, RONDO_KIND_TICK, of_ticks);
-    queue_drain(loop, &checkpoint->microtasks, RONDO_KIND_MICROTASK, of_microtasks);
+    queue_drain(loop, &checkpoint->ticks, RONDO_KIND_TICK, tick_limit);
+    queue_drain(loop, &checkpoint->microtasks, RONDO_KIND_MICROTASK, microtask_limit);
     if (checkpoint->hook) checkpoint->hook(checkpoint->hook_context);
-    if (may_run(&checkpoint->ticks, of_ticks) || may_run(&checkpoint->microtasks, of_microtasks))
+    if (may_run(&checkpoint->ticks, tick_limit) ||
+        may_run(&checkpoint->microtasks, microtask_limit))
       continue;
     if (checkpoint_has_calls(checkpoint)) return false;
     void (*when_drained)(rondo_loop *) = checkpoint->when_drained;
@@ -76,12 +85,12 @@ static inline __attribute__((always_inline)) bool drain_queues(rondo_loop *loop,
     checkpoint->when_drained = NULL;
     when_drained(loop);
   }
-  /* Only the engine knows whether its queue is empty. */
+  /* An engine does not tell us when it queues a job, so with a hook a checkpoint is always due. */
   checkpoint->due = checkpoint->hook != NULL;
   return true;
 }
 
-/* The checkpoint that follows it does the work. */
+/* This immediate only forces another turn. The checkpoints of that turn run the calls. */
 static void resume_queues(void *checkpoint) {
   ((struct checkpoint *)checkpoint)->will_resume = false;
 }
@@ -110,6 +119,7 @@ void checkpoint_after_callback(rondo_loop *loop) {
 }
 
 void checkpoint_when_drained(rondo_loop *loop, void (*fn)(rondo_loop *loop)) {
+  assert(!loop->checkpoint.when_drained || loop->checkpoint.when_drained == fn);
   loop->checkpoint.when_drained = fn;
   loop->checkpoint.due = true;
 }
@@ -125,7 +135,10 @@ int microtask_reserve(rondo_loop *loop) {
   return error;
 }
 
-void microtask_unreserve(rondo_loop *loop) { loop->checkpoint.microtasks.reserved--; }
+void microtask_unreserve(rondo_loop *loop) {
+  assert(loop->checkpoint.microtasks.reserved > 0);
+  loop->checkpoint.microtasks.reserved--;
+}
 
 void microtask_queue_step(rondo_loop *loop, rondo_fn step, void *context) {
   microtask_unreserve(loop);

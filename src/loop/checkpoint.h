@@ -10,30 +10,30 @@ typedef struct queued_call {
   rondo_fn fn;
   void *context;
   origin from;
-  bool is_step;
+  bool is_step; /* see microtask_queue_step */
 } queued_call;
 
-/* A ring whose capacity is a power of two. */
+/* A ring buffer whose capacity is a power of two. `head` and `tail` only grow, and are masked. */
 typedef struct call_queue {
   queued_call *calls;
   size_t head, tail, capacity;
-  size_t reserved; /* places that are promised to later pushes */
+  size_t reserved; /* free slots that are kept for steps */
 } call_queue;
 
 typedef struct queue_limit {
-  uint64_t most, left; /* for a turn */
+  uint64_t most, left; /* how many calls may run in one turn, and still may in this one */
 } queue_limit;
 
 typedef struct checkpoint {
-  bool due; /* a checkpoint would have something to do */
-  bool limited;
+  bool due;     /* a checkpoint may have something to do */
+  bool limited; /* rondo_set_queue_limits has set a limit */
   call_queue ticks, microtasks;
-  rondo_fn hook;
+  rondo_fn hook; /* drains an engine's job queue */
   void *hook_context;
   void (*when_drained)(rondo_loop *loop);
   queue_limit tick_limit, microtask_limit;
-  uint64_t limited_turn; /* the one that the limits have counted */
-  bool will_resume;      /* an immediate is set for the calls that they held back */
+  uint64_t limited_turn; /* the turn that `left` refers to */
+  bool will_resume;      /* an immediate is set, to run the calls that the limits held back */
 } checkpoint;
 
 /* Whether a tick or a microtask is queued. */
@@ -46,9 +46,10 @@ void checkpoint_destroy(checkpoint *checkpoint);
 /* Has `fn` called once, when both queues are next empty. The checkpoint goes on after it. */
 void checkpoint_when_drained(rondo_loop *loop, void (*fn)(rondo_loop *loop));
 
-/* A step is a microtask of the library's own, which must not fail when its time comes. It is not
- * dispatched, so that it can dispatch the user's function itself. It takes a place that was
- * reserved early; once it runs the place is reserved again, until it is given back. */
+/* A step is an internal microtask, such as a promise's reaction job. Queueing one must not fail, so
+ * its owner reserves a slot in the queue beforehand. The step uses that slot while it is queued,
+ * and the slot is reserved again when it runs, so one reservation serves any number of steps in a
+ * row. Observers do not see a step, only the user's function that it dispatches. */
 int microtask_reserve(rondo_loop *loop);
 void microtask_unreserve(rondo_loop *loop);
 void microtask_queue_step(rondo_loop *loop, rondo_fn step, void *context);

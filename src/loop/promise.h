@@ -1,12 +1,21 @@
-/* What the parts of the promise module share.
+/* The inside of a promise. All of it belongs to the loop's thread.
  *
- * A reaction is no object of its own: the promise that it is to decide waits for the source. When
- * the source settles, each waiter gets a copy of the outcome and its `step` is queued. So
- * references run only from a source to its waiters, and a chain is freed from its head as it runs.
- */
+ * `then` creates no separate reaction object. The promise that it returns holds the callbacks, and
+ * is linked into the source promise's list of waiters. When the source settles, each waiter gets a
+ * copy of the outcome, and the waiter's `step` function is queued as a microtask. The step runs the
+ * user's reaction, if any, and then settles the waiter or has it wait for another promise.
+ *
+ *   created -> waiting for a source -> step queued -> step runs -> settled
+ *                       ^--------------------------------'  (adopts another promise)
+ *
+ * A source holds references to its waiters, and not the other way round, so a chain is freed from
+ * its head as it runs. A value is not copied along a chain: the promise that was given the value
+ * and its destroy function is its `owner`, and each promise that shares the value holds a reference
+ * to that owner. */
 #ifndef LOOP_PROMISE_H
 #define LOOP_PROMISE_H
 
+#include <assert.h>
 #include <rondo/promise.h>
 
 #include "loop/loop.h"
@@ -15,49 +24,56 @@
 typedef struct promise_store {
   rondo_loop *loop;
   slab promises;
-  slab short_lists;      /* the combinators' */
-  rondo_promise *doomed; /* unreferenced, and yet to be freed */
-  bool freeing, stopping;
-  rondo_promise *unhandled; /* newest first */
+  slab short_lists;         /* the combinators' lists of outcomes */
+  rondo_promise *to_free;   /* promises whose last reference is gone */
+  bool freeing;             /* `to_free` is being emptied, further up the stack */
+  bool stopping;            /* the loop is being destroyed */
+  rondo_promise *unhandled; /* rejected without a reaction and not yet reported; newest first */
   rondo_rejection_fn rejection_hook;
   void *rejection_context;
 } promise_store;
 
 typedef struct outcome {
   void *value;
-  rondo_promise *keeper; /* a reference to the promise that will destroy the value, or NULL */
+  rondo_promise *owner; /* a reference to the promise that will destroy the value, or NULL */
   bool rejected;
 } outcome;
 
-/* What a decision from the user does. */
-typedef enum decision { DECISION_REFUSED, DECISION_APPLIED, DECISION_RECORDED } decision;
+/* What happens when the user calls resolve, reject or adopt on a promise. */
+typedef enum decision {
+  DECISION_REFUSED,  /* -EALREADY: it is decided, or a reaction or a combinator will decide it */
+  DECISION_APPLIED,  /* it takes effect at once: the promise is from rondo_promise_create */
+  DECISION_RECORDED, /* it takes effect when the reaction that is now running returns */
+} decision;
 
 struct rondo_promise {
-  rondo_promise *next; /* among a source's waiters, the unhandled or the doomed */
+  rondo_promise *next; /* links a source's `waiters`, or the store's `unhandled` or `to_free` */
   promise_store *store;
   rondo_promise *waiters; /* newest first; a reference to each */
-  outcome outcome;        /* until it has settled, that of its source */
+  outcome outcome;        /* while its step is queued, this is the source's outcome */
   rondo_fn destroy_value;
 
   rondo_fn step; /* a microtask, which gets the promise and one reference to it */
   rondo_reaction_fn fulfilled, rejected;
   void *context;
   rondo_fn destroy_context;
-  rondo_promise *other; /* a reference that `step` needs */
+  rondo_promise *other; /* a reference for `step`: usually the promise to adopt */
 
-  /* The counts lie apart: side by side, the compiler loads both at once, and that stalls. */
+  /* `from` separates the two counts on purpose. If they are adjacent, the compiler updates both
+   * with one wide load, which stalls after a narrow store to either. */
   uint32_t references; /* 0 in a free slot */
   origin from;         /* of a reaction or a report that has yet to run, else 0 */
-  uint32_t held;       /* the references that are the user's */
+  uint32_t held;       /* how many of the references are the user's */
   uint8_t decision;
-  bool settled, handled;
+  bool settled;
+  bool handled; /* it has, or had, a waiter */
 };
 
-/* Checks the loop, and gives its store. */
+/* Checks the loop, and gets its store, which is created on first use. */
 int promise_store_of(rondo_loop *loop, promise_store **store);
 
-/* A pending promise with one reference, or NULL. Until it settles it has a place in the microtask
- * queue, which its steps use one after the other. */
+/* A pending promise with one reference, or NULL. It reserves a slot in the microtask queue until it
+ * settles, so queueing its steps cannot fail. */
 rondo_promise *promise_new(promise_store *store, rondo_fn step);
 
 void promise_free(rondo_promise *promise);
@@ -69,6 +85,7 @@ static inline rondo_promise *promise_ref(rondo_promise *promise) {
 }
 
 static inline void promise_unref(rondo_promise *promise) {
+  assert(!promise || promise->references > promise->held);
   if (promise && --promise->references == 0) promise_free(promise);
 }
 

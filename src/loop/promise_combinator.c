@@ -1,6 +1,9 @@
-/* all, any, race and allSettled. Each input gets a waiter, whose `other` is the combined promise
- * and whose `context` is the input's item in the list of outcomes. That list is the combined
- * promise's context at first, and its value once it is complete. */
+/* all, any, race and allSettled. Each input gets an internal promise as its waiter. When the input
+ * settles, that waiter's step either settles the combined promise at once, or stores the outcome in
+ * a list. When the list is full, the combined promise settles with it.
+ *
+ * A waiter's `other` is the combined promise, and its `context` is its item in the list. The list
+ * is the combined promise's `context` until it is full, and then its value. */
 #include <stdlib.h>
 
 #include "loop/promise.h"
@@ -11,20 +14,20 @@ enum { SHORT_LIST = 16 };
 typedef struct outcome_list {
   rondo_outcomes visible;
   promise_store *store;
-  size_t missing;
-  rondo_outcome items[]; /* followed by as many keepers */
+  size_t missing;        /* how many items have no outcome yet */
+  rondo_outcome items[]; /* followed by a reference to the owner of each item's value */
 } outcome_list;
 
 typedef struct combinator {
   rondo_fn step;
-  bool has_list, list_rejects;
+  bool has_list, list_rejects; /* for `any`, a full list is a rejection */
 } combinator;
 
 static size_t list_size(size_t count) {
   return sizeof(outcome_list) + count * (sizeof(rondo_outcome) + sizeof(rondo_promise *));
 }
 
-static rondo_promise **keepers(outcome_list *list) {
+static rondo_promise **owners(outcome_list *list) {
   return (rondo_promise **)(list->items + list->visible.count);
 }
 
@@ -34,14 +37,14 @@ static outcome_list *list_create(promise_store *store, size_t count) {
       count <= SHORT_LIST ? slab_take(&store->short_lists) : malloc(list_size(count));
   if (!list) return NULL;
   *list = (outcome_list){.visible = {count, list->items}, .store = store, .missing = count};
-  for (size_t at = 0; at < count; at++) keepers(list)[at] = NULL;
+  for (size_t at = 0; at < count; at++) owners(list)[at] = NULL;
   return list;
 }
 
 static void list_destroy(void *self) {
   outcome_list *list = self;
   if (!list->store->stopping)
-    for (size_t at = 0; at < list->visible.count; at++) promise_unref(keepers(list)[at]);
+    for (size_t at = 0; at < list->visible.count; at++) promise_unref(owners(list)[at]);
   if (list->visible.count <= SHORT_LIST)
     slab_give(&list->store->short_lists, list);
   else
@@ -55,8 +58,9 @@ static void settle_with_list(rondo_promise *combined, bool rejected) {
   promise_settle(combined);
 }
 
-/* The input's outcome becomes the combined one. */
-static void win(rondo_promise *waiter) {
+/* Settles the combined promise with this input's outcome, unless another came first. */
+static void step_race(void *self) {
+  rondo_promise *waiter = self;
   rondo_promise *combined = waiter->other;
   if (!combined->settled) {
     combined->outcome = promise_take_outcome(waiter);
@@ -66,15 +70,16 @@ static void win(rondo_promise *waiter) {
   promise_unref(waiter);
 }
 
-/* The input's outcome goes into the list. */
+/* Stores this input's outcome in the list. */
 static void collect(rondo_promise *waiter, bool list_rejects) {
   rondo_promise *combined = waiter->other;
   if (!combined->settled) {
     outcome_list *list = combined->context;
     rondo_outcome *item = waiter->context;
+    assert(list->missing > 0 && (size_t)(item - list->items) < list->visible.count);
     outcome input = promise_take_outcome(waiter);
     *item = (rondo_outcome){input.value, input.rejected};
-    keepers(list)[item - list->items] = input.keeper;
+    owners(list)[item - list->items] = input.owner;
     if (--list->missing == 0) settle_with_list(combined, list_rejects);
   }
   promise_unref(waiter);
@@ -83,7 +88,7 @@ static void collect(rondo_promise *waiter, bool list_rejects) {
 static void step_all(void *self) {
   rondo_promise *waiter = self;
   if (waiter->outcome.rejected)
-    win(waiter);
+    step_race(waiter);
   else
     collect(waiter, false);
 }
@@ -93,10 +98,8 @@ static void step_any(void *self) {
   if (waiter->outcome.rejected)
     collect(waiter, true);
   else
-    win(waiter);
+    step_race(waiter);
 }
-
-static void step_race(void *waiter) { win(waiter); }
 
 static void step_all_settled(void *waiter) { collect(waiter, false); }
 
@@ -110,8 +113,8 @@ static int check_inputs(const promise_store *store, rondo_promise *const *inputs
   return 0;
 }
 
-/* Makes all waiters before any is attached, so that a failure leaves the inputs as they were. They
- * lie in the combined promise's own list meanwhile, which frees them with it. */
+/* Creates all waiters before attaching any, so that a failure leaves the inputs as they were. Until
+ * then they are kept in the combined promise's own `waiters`, so freeing it frees them too. */
 static bool prepare(rondo_promise *combined, const combinator *kind, size_t count) {
   if (kind->has_list) {
     combined->context = list_create(combined->store, count);

@@ -13,7 +13,7 @@ static void warn(void *context, rondo_promise *promise, void *reason) {
                 reason);
 }
 
-/* Takes those that still have no reaction, oldest first. */
+/* Empties the list, and returns the promises that still have no reaction, oldest first. */
 static rondo_promise *take_unhandled(promise_store *store) {
   rondo_promise *oldest = NULL;
   while (store->unhandled) {
@@ -30,8 +30,9 @@ static rondo_promise *take_unhandled(promise_store *store) {
   return oldest;
 }
 
-/* As in Node, the batch is fixed before its first report, no tick or microtask runs between two
- * reports, and what the hook itself rejects has until the queues are next empty. */
+/* As in Node: the set of promises is fixed before the first report, and no tick or microtask runs
+ * between two reports. A promise that the hook rejects is checked when the queues are next empty.
+ */
 static void report_unhandled(rondo_loop *loop) {
   promise_store *store = loop->services[SERVICE_PROMISES].state;
   rondo_promise *next = take_unhandled(store);
@@ -46,6 +47,7 @@ static void report_unhandled(rondo_loop *loop) {
 }
 
 void promise_note_unhandled(rondo_promise *promise) {
+  assert(promise->settled && promise->outcome.rejected && !promise->handled);
   promise_store *store = promise->store;
   promise->from = origin_here(store->loop, RONDO_KIND_REJECTION);
   promise->next = store->unhandled;

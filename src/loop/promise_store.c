@@ -1,4 +1,5 @@
-/* How promises are made and freed. */
+/* Creating and freeing promises. They are reference-counted, and come from one slab for each loop.
+ */
 #include "loop/dispatch.h"
 #include "loop/promise.h"
 
@@ -14,7 +15,7 @@ static int start_store(rondo_loop *loop, void *state) {
   return 0;
 }
 
-/* Goes by the slab and not by references, so that cycles are freed too. */
+/* Walks the slab instead of following references, so that cycles are freed too. */
 static void stop_store(rondo_loop *loop, void *state) {
   (void)loop;
   promise_store *store = state;
@@ -50,7 +51,7 @@ rondo_promise *promise_new(promise_store *store, rondo_fn step) {
     microtask_unreserve(store->loop);
     return NULL;
   }
-  /* Field by field: to clear a struct of this size the compiler picks a slow string instruction. */
+  /* Set field by field: the compiler would clear a struct of this size with a slow `rep stos`. */
   promise->store = store;
   promise->waiters = promise->other = NULL;
   promise->outcome = (outcome){0};
@@ -64,16 +65,17 @@ rondo_promise *promise_new(promise_store *store, rondo_fn step) {
   return promise;
 }
 
-static void doom(rondo_promise *promise) {
-  promise->next = promise->store->doomed;
-  promise->store->doomed = promise;
+static void free_later(rondo_promise *promise) {
+  promise->next = promise->store->to_free;
+  promise->store->to_free = promise;
 }
 
 static void unref_later(rondo_promise *promise) {
-  if (promise && --promise->references == 0) doom(promise);
+  if (promise && --promise->references == 0) free_later(promise);
 }
 
 static void free_one(promise_store *store, rondo_promise *promise) {
+  assert(!promise->references && !promise->held);
   while (promise->waiters) {
     rondo_promise *waiter = promise->waiters;
     promise->waiters = waiter->next;
@@ -83,21 +85,21 @@ static void free_one(promise_store *store, rondo_promise *promise) {
     unref_later(waiter);
   }
   destroy_payload(promise);
-  unref_later(promise->outcome.keeper);
+  unref_later(promise->outcome.owner);
   unref_later(promise->other);
   if (!promise->settled) microtask_unreserve(store->loop);
   slab_give(&store->promises, promise);
 }
 
-/* Works off a list, since a chain may be longer than the stack is deep. What a destroy function
- * releases joins the same list. */
+/* Uses a list instead of recursion, since a long chain would overflow the stack. A promise that a
+ * destroy function releases joins the same list. */
 __attribute__((noinline)) static void free_with_dependants(promise_store *store,
                                                            rondo_promise *promise) {
-  doom(promise);
+  free_later(promise);
   if (store->freeing) return;
   store->freeing = true;
-  while ((promise = store->doomed)) {
-    store->doomed = promise->next;
+  while ((promise = store->to_free)) {
+    store->to_free = promise->next;
     free_one(store, promise);
   }
   store->freeing = false;
@@ -105,7 +107,7 @@ __attribute__((noinline)) static void free_with_dependants(promise_store *store,
 
 void promise_free(rondo_promise *promise) {
   bool owns_nothing = promise->settled && !promise->destroy_value && !promise->destroy_context &&
-                      !promise->outcome.keeper && !promise->other;
+                      !promise->outcome.owner && !promise->other;
   if (owns_nothing)
     slab_give(&promise->store->promises, promise);
   else
@@ -133,6 +135,7 @@ int rondo_promise_retain(rondo_promise *promise) {
 }
 
 int rondo_promise_release(rondo_promise *promise) {
+  /* A destroy function may release promises while stop_store frees them all. */
   if (promise && promise->store->stopping) return 0;
   int error = promise_check(promise);
   if (error) return error;
