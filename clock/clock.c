@@ -1,7 +1,7 @@
 /* Puts the C library's date and sleeps on a world's clock, and tells the world of signals.
  * clock_gettime stays real, since other threads' timeouts count on it. */
 #include <errno.h>
-#include <rondo/schedule.h>
+#include <rondo/private/tools.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/syscall.h>

@@ -12,9 +12,8 @@ file(RELATIVE_PATH private_dir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL
 target_compile_definitions(rondo PRIVATE PRIVATE_DIR_FROM_BIN="${private_dir}"
                                          SANITIZER_RUNTIME="${RONDO_SANITIZER_RUNTIME}")
 # Each shared library would add to the start of every command, so these are linked in.
-target_link_libraries(rondo PRIVATE rondo_survey $<TARGET_FILE:rondo_static> ${URING_ARCHIVE}
-                                    ${JANSSON_ARCHIVE})
+target_link_libraries(rondo PRIVATE rondo_survey ${joined} ${URING_ARCHIVE} ${JANSSON_ARCHIVE})
 target_include_directories(rondo PRIVATE include)
-add_dependencies(rondo rondo_static rondo-uv)
+add_dependencies(rondo rondo_joined rondo-uv)
 
 install(TARGETS rondo)

@@ -6,7 +6,7 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME library)
 set_target_properties(rondo_shared PROPERTIES EXPORT_NAME rondo)
 set_target_properties(rondo_static PROPERTIES EXPORT_NAME static)
 install(TARGETS rondo_shared rondo_static EXPORT rondo-targets)
-install(DIRECTORY include/ TYPE INCLUDE)
+install(DIRECTORY include/ TYPE INCLUDE PATTERN private EXCLUDE)
 
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/rondo)

@@ -12,20 +12,26 @@ target_link_libraries(rondo_objects PUBLIC ${URING_LIBRARY} Threads::Threads)
 
 # The objects are joined into one, in which only rondo_* stays global. A static library of the
 # separate objects would let its inner names clash with a program's.
+# The command and the tests link that object. The libraries get a copy in which the functions of
+# include/rondo/private are local too.
 set(joined ${PROJECT_BINARY_DIR}/rondo_joined.o)
+set(public ${PROJECT_BINARY_DIR}/rondo_public.o)
+file(GLOB private_headers CONFIGURE_DEPENDS include/rondo/private/*.h)
 add_custom_command(
-  OUTPUT ${joined}
+  OUTPUT ${joined} ${public}
   COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -T ${CMAKE_CURRENT_LIST_DIR}/joined.ld ${lto_flags}
           $<$<BOOL:${lto_flags}>:-flinker-output=nolto-rel>
           $<TARGET_OBJECTS:rondo_objects> -o ${joined}
   COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${joined}
+  COMMAND grep -ohP "^RONDO_PRIVATE [^(]*\\b\\Krondo_\\w+(?=\\()" ${private_headers} > ${public}.local
+  COMMAND ${CMAKE_OBJCOPY} --localize-symbols=${public}.local ${joined} ${public}
   DEPENDS rondo_objects $<TARGET_OBJECTS:rondo_objects> ${CMAKE_CURRENT_LIST_DIR}/joined.ld
   COMMENT "Joining the library's objects"
   COMMAND_EXPAND_LISTS VERBATIM)
 add_custom_target(rondo_joined DEPENDS ${joined})
 
-add_library(rondo_static STATIC ${joined})
-add_library(rondo_shared SHARED ${joined})
+add_library(rondo_static STATIC ${public})
+add_library(rondo_shared SHARED ${public})
 foreach(library rondo_static rondo_shared)
   add_dependencies(${library} rondo_joined)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME rondo LINKER_LANGUAGE C)

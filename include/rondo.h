@@ -9,9 +9,7 @@
  * - A callback is a function and a context pointer. It never runs inside the call that started it.
  * - An operation that was accepted gets exactly one final callback.
  * - Time is in nanoseconds on the monotonic clock, unless a name says milliseconds.
- * - An options struct starts with its own size. Zero is every field's default.
- *
- * Parts marked "lower tier" let the caller supply storage and buffers. They are for bindings. */
+ * - An options struct starts with its own size. Zero is every field's default. */
 #ifndef RONDO_H
 #define RONDO_H
 

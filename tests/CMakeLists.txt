@@ -8,6 +8,13 @@ add_compile_definitions(RONDO_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                         RONDO_BUILD_DIR="${PROJECT_BINARY_DIR}")
 include_directories(. ${PROJECT_SOURCE_DIR}/include)
 
+# librondo.so with the private functions as well.
+add_library(rondo_private SHARED ${joined})
+add_dependencies(rondo_private rondo_joined)
+set_target_properties(rondo_private PROPERTIES LINKER_LANGUAGE C)
+target_link_libraries(rondo_private PRIVATE ${URING_LIBRARY} Threads::Threads)
+target_link_options(rondo_private PRIVATE $<TARGET_PROPERTY:rondo_shared,LINK_OPTIONS>)
+
 # An archive, so that a test takes only the objects that it needs and may replace the others.
 add_library(rondo_inner STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:rondo_objects>)
 target_include_directories(rondo_inner PUBLIC ${PROJECT_SOURCE_DIR}/src)
@@ -59,7 +66,7 @@ function(add_c_directory directory)
   elseif(directory STREQUAL "uv")
     set(subject ${UV_LIBRARY})
   else()
-    set(subject rondo_shared)
+    set(subject rondo_private)
   endif()
 
   file(GLOB sources CONFIGURE_DEPENDS ${directory}/*.c)

@@ -1,6 +1,7 @@
 /* uv_loop_t: a shell around a rondo loop, and the list of its handles. */
 #include <errno.h>
 #include <limits.h>
+#include <rondo/private/layer.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,5 @@
 /* uv_pipe_t: pipes and Unix sockets. */
+#include <rondo/private/layer.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/un.h>

@@ -1,5 +1,6 @@
 /* uv_process_t. */
 #include <dlfcn.h>
+#include <rondo/private/layer.h>
 #include <signal.h>
 #include <unistd.h>
 

@@ -2,6 +2,8 @@
 #ifndef UV_LAYER_REQUEST_H
 #define UV_LAYER_REQUEST_H
 
+#include <rondo/private/layer.h>
+
 #include "handle.h"
 
 static inline rondo_job *request_job(void *request) {

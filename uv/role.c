@@ -1,6 +1,7 @@
 #include "role.h"
 
 #include <dlfcn.h>
+#include <rondo/private/tools.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -2,6 +2,7 @@
 #include "stream.h"
 
 #include <errno.h>
+#include <rondo/private/layer.h>
 #include <unistd.h>
 
 #include "descriptor.h"

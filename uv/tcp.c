@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <ifaddrs.h>
+#include <rondo/private/layer.h>
 #include <unistd.h>
 
 #include "descriptor.h"

@@ -2,6 +2,8 @@
 #ifndef UV_LAYER_TIMER_H
 #define UV_LAYER_TIMER_H
 
+#include <rondo/private/layer.h>
+
 #include "handle.h"
 
 static inline rondo_timer *inner_timer(const void *timer) {

@@ -1,5 +1,6 @@
 /* uv_tty_t. */
 #include <fcntl.h>
+#include <rondo/private/layer.h>
 #include <unistd.h>
 
 #include "descriptor.h"

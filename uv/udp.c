@@ -1,6 +1,7 @@
 /* uv_udp_t: its socket, and receiving. */
 #include "udp.h"
 
+#include <rondo/private/layer.h>
 #include <unistd.h>
 
 #include "descriptor.h"

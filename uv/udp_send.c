@@ -1,4 +1,5 @@
 /* Sending on a uv_udp_t. */
+#include <rondo/private/layer.h>
 #include <string.h>
 #include <sys/un.h>
 

@@ -1,5 +1,6 @@
 /* Writing to a stream, and shutting it down. */
 #include <assert.h>
+#include <rondo/private/layer.h>
 #include <string.h>
 
 #include "host.h"

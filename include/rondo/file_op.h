@@ -1,10 +1,9 @@
-/* Lower tier: a file operation as a value, which can be run at once or started on a loop. Each
+/* A file operation as a value, to run at once on the calling thread. Each
  * action is that of the function with the same name in <rondo/file.h>. */
 #ifndef RONDO_FILE_OP_H
 #define RONDO_FILE_OP_H
 
 #include <rondo/file.h>
-#include <rondo/work.h>
 
 /* With the fields that each one reads. "target" is `path` or, if that is NULL, `fd`. Later releases
  * add values at the end. */
@@ -71,14 +70,5 @@ typedef struct rondo_file_op {
 /* The synchronous form: does the operation on this thread, and gives its result. Any thread may
  * call this. */
 RONDO_API int64_t rondo_file_run(rondo_file_op *op);
-
-/* Starts the operation as a job, without copying or allocating: `job`, `op` and what it points to
- * are the loop's until `done`. Only the caller knows the way from the job to `op`, so it supplies
- * both of the job's callbacks. `work` must call rondo_file_work; it is skipped if the operation ran
- * inline. `done` must call rondo_file_end with its status, which gives the operation's result. */
-RONDO_API int rondo_file_start(rondo_loop *loop, rondo_job *job, rondo_file_op *op, rondo_fn work,
-                               rondo_status_fn done);
-RONDO_API void rondo_file_work(rondo_file_op *op);
-RONDO_API int64_t rondo_file_end(rondo_loop *loop, rondo_file_op *op, int status);
 
 #endif

@@ -63,7 +63,7 @@ RONDO_API int rondo_why_alive(rondo_loop *loop, rondo_reason_fn visit, void *con
 RONDO_API int rondo_print_why_alive(rondo_loop *loop, int fd);
 RONDO_API int rondo_print_stats(rondo_loop *loop, int fd);
 
-/* The lower tier: a language's engine speaks for the code that it runs. */
+/* For embedders: a language's engine speaks for the code that it runs. */
 
 typedef struct rondo_engine {
   size_t size;      /* sizeof(rondo_engine) */
@@ -90,9 +90,5 @@ typedef struct rondo_sample {
 
 /* Says what the engine is running. -ENOENT if the loop has no watchdog. */
 RONDO_API int rondo_watchdog_sample(rondo_loop *loop, const rondo_sample *sample);
-
-/* Gives the place of the next handle or operation that the running callback makes. The text is
- * copied, and NULL is no place. -ENOENT without rondo_remember_places. */
-RONDO_API int rondo_set_next_place(rondo_loop *loop, const char *place);
 
 #endif

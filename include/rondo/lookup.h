@@ -8,7 +8,7 @@
 #define RONDO_LOOKUP_H
 
 #include <rondo/address.h>
-#include <rondo/work.h>
+#include <rondo/types.h>
 
 /* `count` is at least 1, or a negative errno. The addresses are in the order in which to try them,
  * and are good until the callback returns. */
@@ -32,9 +32,5 @@ RONDO_API rondo_id rondo_lookup_host(rondo_loop *loop, const rondo_address *addr
  * too long for RONDO_NAME_SIZE bytes. */
 #define RONDO_NAME_SIZE 256
 RONDO_API int rondo_host_to_ascii(const char *host, char ascii[RONDO_NAME_SIZE]);
-
-/* Lower tier: as rondo_job_start, for `work` that calls a resolver itself. */
-RONDO_API int rondo_lookup_start(rondo_loop *loop, rondo_job *job, rondo_fn work,
-                                 rondo_status_fn done);
 
 #endif

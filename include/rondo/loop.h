@@ -110,9 +110,6 @@ RONDO_API rondo_time rondo_loop_timeout(rondo_loop *loop);
  * were in the pool end with -ECANCELED. After an error, such as -EMFILE, it may be tried again. */
 RONDO_API int rondo_loop_revive(rondo_loop *loop);
 
-/* Blocks a signal while poll waits, so that a profiler's SIGPROF does not keep waking the loop. */
-RONDO_API int rondo_loop_block_signal(rondo_loop *loop, int signal);
-
 typedef struct rondo_metrics {
   size_t size; /* sizeof(rondo_metrics), set by the caller */
   uint64_t turns;

@@ -64,10 +64,4 @@ RONDO_API int rondo_process_kill(rondo_handle *child, int signal);
 /* Stays the same after the exit. -ESRCH for a handle that has started no program. */
 RONDO_API pid_t rondo_process_pid(const rondo_handle *child);
 
-/* Lower tier: rondo_spawn in two steps, for a caller whose handle must exist even if the program
- * does not. -EALREADY if the handle has started one before. */
-RONDO_API int rondo_process_create(rondo_loop *loop, rondo_handle **child, rondo_exit_fn exited,
-                                   void *context);
-RONDO_API int rondo_process_start(rondo_handle *child, const rondo_spawn_options *options);
-
 #endif

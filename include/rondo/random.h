@@ -11,8 +11,4 @@ RONDO_API rondo_id rondo_random(rondo_loop *loop, void *data, size_t size, rondo
 /* Fills `data` on this thread, which may be any. Soon after boot, it may wait for entropy. */
 RONDO_API int rondo_random_fill(void *data, size_t size);
 
-/* Lower tier: as rondo_job_start, for `work` that calls rondo_random_fill. */
-RONDO_API int rondo_random_start(rondo_loop *loop, rondo_job *job, rondo_fn work,
-                                 rondo_status_fn done);
-
 #endif

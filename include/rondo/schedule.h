@@ -85,8 +85,6 @@ RONDO_API int rondo_world_enter(rondo_world *world);
 /* The loops that were made in the world must be destroyed first. */
 RONDO_API void rondo_world_leave(void);
 
-RONDO_API bool rondo_in_world(void);
-
 typedef enum rondo_choice_type {
   /* How many times an event let something else go first. */
   RONDO_CHOICE_START,  /* a job's start. From 1 on, it no longer starts within the call */
@@ -212,7 +210,7 @@ RONDO_API int rondo_explore(const rondo_search_options *options, rondo_test_fn t
 /* Calls `test` once, in a world with the schedule, and gives its result. */
 RONDO_API int rondo_replay(const rondo_schedule *schedule, rondo_test_fn test, void *context);
 
-/* The lower tier, for engines and bindings. Outside a world, these do nothing. */
+/* For engines and bindings. Outside a world, these do nothing. */
 
 typedef enum rondo_role {
   RONDO_ROLE_PROGRAM,  /* its order is chosen */
@@ -222,17 +220,9 @@ typedef enum rondo_role {
 /* Gives a loop a role. One with RONDO_LOOP_AUXILIARY joins the world by this call. */
 RONDO_API int rondo_schedule_set_role(rondo_loop *loop, rondo_role role);
 
-/* The rondo_world_flags that apply to this loop. With RONDO_LOOP_AUXILIARY, its engine answers for
- * the places. */
-RONDO_API unsigned rondo_schedule_flags(rondo_loop *loop);
-
 /* Says that the next operations begin at `place`; or, with RONDO_KIND_TIMER or _IMMEDIATE, that one
  * from there now runs. */
 RONDO_API void rondo_schedule_place(rondo_loop *loop, rondo_kind kind, const char *place);
-
-/* Says that this thread is about to make another act, as with a signal, so that the next poll waits
- * for what comes of it. */
-RONDO_API void rondo_schedule_expect(void);
 
 /* Nanoseconds since 1970 on the world's clock, or 0. */
 RONDO_API rondo_time rondo_virtual_date(void);

@@ -56,41 +56,8 @@ enum rondo_stream_flags {
  * READABLE. */
 RONDO_API unsigned rondo_stream_get_flags(const rondo_handle *stream);
 
-/* Lower tier: a stream that is put together step by step, from the caller's descriptor. */
-
-/* Makes a stream without a descriptor. `kind` is RONDO_KIND_TCP, _PIPE or _TERMINAL. */
-RONDO_API int rondo_stream_create(rondo_loop *loop, rondo_handle **stream, rondo_kind kind);
-
-/* Gives the stream its descriptor, which should be non-blocking, and adds `flags` to its own. With
- * the descriptor that it already has, this only adds the flags. -EBUSY if it has another. */
-RONDO_API int rondo_stream_open(rondo_handle *stream, int fd, unsigned flags);
-
-/* Connects the stream's socket. Writes may be queued meanwhile. `done` runs in poll, or in the
- * pending phase if the kernel refused at once. With a NULL address, this only waits for a
- * connect(2) that the caller has begun. -EALREADY while another connect is under way. */
-RONDO_API int rondo_stream_connect(rondo_handle *stream, const struct sockaddr *address,
-                                   socklen_t length, rondo_status_fn done, void *context);
-
-/* Ends as a connect does that the kernel refused at once with `error`. The stream needs no
- * descriptor. */
-RONDO_API int rondo_stream_fail_connect(rondo_handle *stream, int error, rondo_status_fn done,
-                                        void *context);
-
-/* Listens on the stream's bound socket. `fn` runs in poll with a non-blocking descriptor that it
- * then owns, or a negative errno. */
-typedef void (*rondo_accept_fn)(void *context, int fd);
-RONDO_API int rondo_stream_listen(rondo_handle *stream, int backlog, rondo_accept_fn fn,
-                                  void *context);
-
 /* Leaves new clients in the kernel's queue, or takes them again. The listener stays active. */
 RONDO_API int rondo_listener_pause(rondo_handle *listener, bool paused);
-
-/* Reads into the caller's buffers. `supply` is asked before each read, and `fn` is called exactly
- * once for each buffer: with -EAGAIN if there was nothing to read, and with -ENOBUFS if the buffer
- * was empty. Reading goes on after both. */
-typedef struct iovec (*rondo_buffer_fn)(void *context);
-RONDO_API int rondo_read_start_into(rondo_handle *stream, rondo_buffer_fn supply, rondo_read_fn fn,
-                                    void *context);
 
 /* The descriptors that have arrived on a RONDO_STREAM_PASS_FDS stream, with the bytes that a read
  * callback got, and wait to be taken. Taking one makes it the caller's. -EAGAIN if none waits.
@@ -103,17 +70,5 @@ RONDO_API int rondo_received_fd_take(rondo_handle *stream);
  * writes or a connect are unfinished. `fd`, unless it is -1, is sent along. */
 RONDO_API ssize_t rondo_try_write(rondo_handle *stream, const struct iovec *pieces, size_t count,
                                   int fd);
-
-/* A write in the caller's storage, which has rondo_write_op_size() bytes and is aligned as a
- * pointer. Nothing is copied: the storage, the array, which rondo changes, and the bytes are the
- * loop's until `done` is called with the storage as its context. `fd`, unless it is -1, is sent
- * with the first byte, and may be closed on return. */
-typedef struct rondo_write_op rondo_write_op;
-RONDO_API size_t rondo_write_op_size(void);
-RONDO_API int rondo_write_start(rondo_handle *stream, rondo_write_op *op, struct iovec *pieces,
-                                size_t count, int fd, rondo_write_fn done);
-
-/* Has the stream keep rondo_write_queued in `*counter`, which must outlive it. */
-RONDO_API int rondo_write_count_in(rondo_handle *stream, size_t *counter);
 
 #endif

@@ -27,9 +27,4 @@ RONDO_API int rondo_terminal_size(const rondo_handle *terminal, int *columns, in
  * interrupts a change of mode or a close. */
 RONDO_API int rondo_terminal_restore_all(void);
 
-/* Lower tier: opens the terminal that `fd` refers to a second time, and gives a non-blocking
- * descriptor that the caller owns. -ENOTTY for a pseudo-terminal's master side, or an error of
- * open(2). */
-RONDO_API int rondo_terminal_reopen(int fd);
-
 #endif

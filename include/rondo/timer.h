@@ -33,22 +33,4 @@ RONDO_API rondo_id rondo_set_immediate(rondo_loop *loop, rondo_fn fn, void *cont
  * finished. */
 RONDO_API int rondo_set_ref(rondo_loop *loop, rondo_id id, bool referenced);
 
-/* Lower tier: a one-shot timer in the caller's storage, with an absolute deadline. The storage has
- * rondo_timer_size() bytes, is aligned as a pointer, and must not move while the timer is active.
- * Such a timer is started, stopped and referenced without any allocation. */
-typedef struct rondo_timer rondo_timer;
-
-RONDO_API size_t rondo_timer_size(void);
-RONDO_API void rondo_timer_init(rondo_timer *timer, rondo_fn fn, void *context);
-
-/* Starts or restarts the timer. A deadline that has passed counts as now. */
-RONDO_API int rondo_timer_start(rondo_loop *loop, rondo_timer *timer, rondo_time deadline);
-RONDO_API int rondo_timer_stop(rondo_loop *loop, rondo_timer *timer);
-RONDO_API int rondo_timer_set_ref(rondo_loop *loop, rondo_timer *timer, bool referenced);
-RONDO_API bool rondo_timer_active(const rondo_timer *timer);
-
-/* Stops the timer and calls `closed` with its context in the close phase, in line with the handles
- * that close. A timer needs this only if its owner promises such a callback. */
-RONDO_API int rondo_timer_close(rondo_loop *loop, rondo_timer *timer, rondo_fn closed);
-
 #endif

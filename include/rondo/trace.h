@@ -14,7 +14,7 @@ RONDO_API int rondo_trace_start(rondo_loop *loop, const char *directory, uint64_
  * from any function, in its place. It costs one branch when nothing looks on. */
 RONDO_API void rondo_name_callback(rondo_loop *loop, void (*code)(void));
 
-/* The lower tier: the records of a recording. A language's engine adds its own, to show the
+/* For embedders: the records of a recording. A language's engine adds its own, to show the
  * callbacks that it runs within one of the loop's. */
 
 typedef enum rondo_record_type {

@@ -22,10 +22,6 @@ RONDO_API int rondo_udp_connect(rondo_handle *socket, const rondo_address *peer)
 
 enum rondo_datagram_flags {
   RONDO_DATAGRAM_REPORT = 1 << 0, /* `status` is an ICMP error, and `from` its sender */
-  RONDO_DATAGRAM_TRUNCATED =
-      1 << 1,                       /* lower tier: the buffer was too small, and the rest is lost */
-  RONDO_DATAGRAM_IN_BATCH = 1 << 2, /* lower tier: more callbacks follow for this buffer */
-  RONDO_DATAGRAM_BATCH_END = 1 << 3, /* lower tier: no datagram, only the end of the buffer's use */
 };
 
 /* The loop's, and good only until the callback returns. Later releases add fields at the end. */
@@ -90,36 +86,5 @@ RONDO_API int rondo_udp_leave(rondo_handle *socket, const rondo_address *group,
 /* Where the socket's multicasts leave the host. */
 RONDO_API int rondo_udp_set_multicast_interface(rondo_handle *socket,
                                                 const rondo_address *interface);
-
-/* Lower tier: a socket that is put together step by step. Until it has a descriptor, other calls
- * give -EBADF. */
-RONDO_API int rondo_udp_create(rondo_loop *loop, rondo_handle **socket);
-
-/* Gives the socket a non-blocking descriptor, which it then owns. -EBUSY if it has one. It may be a
- * Unix datagram socket, whose addresses then stand where a rondo_address is declared. */
-RONDO_API int rondo_udp_adopt(rondo_handle *socket, int fd);
-
-/* Binds the descriptor, which this makes if there is none. It is kept even if binding fails. */
-RONDO_API int rondo_udp_bind(rondo_handle *socket, const rondo_address *address, unsigned flags);
-
-/* Receives into the caller's buffers. `supply` is asked before each system call, and `fn` is called
- * for each buffer: with -EAGAIN if nothing was there, and with -ENOBUFS if the buffer was empty.
- *
- * With `batches`, a buffer takes one datagram for each RONDO_DATAGRAM_MAX of its bytes. A callback
- * with RONDO_DATAGRAM_BATCH_END follows theirs, and they all run even after a stop or a close.
- *
- * -EBUSY while rondo_udp_receive_start is in force or has kept datagrams. */
-#define RONDO_DATAGRAM_MAX 65536
-RONDO_API int rondo_udp_receive_start_into(rondo_handle *socket, rondo_buffer_fn supply,
-                                           bool batches, rondo_datagram_fn fn, void *context);
-
-/* A send in the caller's storage, which has rondo_send_op_size() bytes and is aligned as a pointer.
- * Nothing is copied: the storage and all that the message points to are the loop's until `done` is
- * called with the storage as its context. While earlier sends owe their callbacks, it waits to go
- * in one batch with the sends that follow. */
-typedef struct rondo_send_op rondo_send_op;
-RONDO_API size_t rondo_send_op_size(void);
-RONDO_API int rondo_udp_send_start(rondo_handle *socket, rondo_send_op *op,
-                                   const rondo_message *message, rondo_status_fn done);
 
 #endif

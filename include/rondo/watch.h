@@ -26,7 +26,4 @@ RONDO_API int rondo_watch_create(rondo_loop *loop, rondo_handle **watch, int fd,
  * if another handle is waiting on the descriptor. */
 RONDO_API int rondo_watch_set(rondo_handle *watch, unsigned events);
 
-/* Whether one of the loop's handles is waiting on `fd`. */
-RONDO_API bool rondo_is_watched(const rondo_loop *loop, int fd);
-
 #endif

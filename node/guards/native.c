@@ -2,6 +2,7 @@
 #include "addon.h"
 
 #include <limits.h>
+#include <rondo/private/tools.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -2,6 +2,7 @@
 #include "addon.h"
 
 #include <limits.h>
+#include <rondo/private/tools.h>
 
 static napi_value number(napi_env env, double value) {
   napi_value result = NULL;

@@ -2,7 +2,7 @@
 #ifndef LOOP_RESULT_H
 #define LOOP_RESULT_H
 
-#include <rondo/work.h>
+#include <rondo/private/layer.h>
 #include <stdatomic.h>
 
 #include "base/atomic_stack.h"

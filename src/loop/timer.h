@@ -2,7 +2,7 @@
 #ifndef LOOP_TIMER_H
 #define LOOP_TIMER_H
 
-#include <rondo/timer.h>
+#include <rondo/private/layer.h>
 
 #include "base/slab.h"
 #include "base/timer_wheel.h"

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <rondo/timer.h>
+#include <rondo/private/tools.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>

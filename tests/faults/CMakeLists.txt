@@ -17,5 +17,5 @@ target_compile_options(faults_helpers PRIVATE -O0)
 
 file(GLOB layer_sources CONFIGURE_DEPENDS layer/*.c)
 add_faults_test(layer ${UV_LIBRARY} ${layer_sources})
-add_faults_test(hostile_library rondo_shared hostile/library_test.c hostile/world.c)
+add_faults_test(hostile_library rondo_private hostile/library_test.c hostile/world.c)
 add_faults_test(hostile_layer ${UV_LIBRARY} hostile/layer_test.c)

@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <rondo/private/layer.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>

@@ -1,5 +1,6 @@
 /* The pool's lanes, and the rule for exit. Each test runs in a child, with a pool of its own. */
 #include <fcntl.h>
+#include <rondo/private/layer.h>
 #include <semaphore.h>
 #include <stdlib.h>
 #include <sys/stat.h>

@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <rondo/private/layer.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>

@@ -2,6 +2,7 @@
  * ring. */
 #include <errno.h>
 #include <limits.h>
+#include <rondo/private/layer.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>

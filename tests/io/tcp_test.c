@@ -1,6 +1,7 @@
 /* Listening, connecting and closing. */
 #include <errno.h>
 #include <fcntl.h>
+#include <rondo/private/layer.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>

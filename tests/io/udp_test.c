@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <rondo/private/layer.h>
 #include <string.h>
 #include <unistd.h>
 

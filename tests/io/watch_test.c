@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <rondo/private/layer.h>
 #include <unistd.h>
 
 #include "support/loop_fixture.h"

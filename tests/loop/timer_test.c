@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <rondo/private/layer.h>
 #include <stdlib.h>
 
 #include "support/loop_fixture.h"

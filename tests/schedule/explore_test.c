@@ -1,6 +1,6 @@
 /* Searches, replays and virtual time within the process. */
 #include <errno.h>
-#include <rondo.h>
+#include <rondo/private/tools.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -36,7 +36,8 @@ function readLibrary(file) {
 
 // All public headers as one text, preprocessed but with their macros.
 function readHeaders() {
-  const includes = fs.readdirSync(path.join(includeDir, 'rondo')).map((name) => `#include <rondo/${name}>\n`);
+  const headers = fs.readdirSync(path.join(includeDir, 'rondo')).filter((name) => name.endsWith('.h'));
+  const includes = headers.map((name) => `#include <rondo/${name}>\n`);
   return output('cc', ['-E', '-P', '-dD', `-I${includeDir}`, '-xc', '-'], includes.join(''));
 }
 

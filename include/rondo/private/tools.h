@@ -1,0 +1,28 @@
+/* What the command, the agent and the preloaded libraries need beyond the public API.
+ *
+ * The headers of this folder are not installed, and may change in any release. A function that is
+ * declared RONDO_PRIVATE here is exported by the layer, where the agent finds it, but not by
+ * librondo.so or librondo.a. */
+#ifndef RONDO_PRIVATE_TOOLS_H
+#define RONDO_PRIVATE_TOOLS_H
+
+#include <rondo.h>
+
+#define RONDO_PRIVATE RONDO_API
+
+/* Whether this process runs under a schedule or on virtual time. */
+RONDO_PRIVATE bool rondo_in_world(void);
+
+/* The rondo_world_flags that apply to this loop. With RONDO_LOOP_AUXILIARY, its engine answers for
+ * the places. */
+RONDO_PRIVATE unsigned rondo_schedule_flags(rondo_loop *loop);
+
+/* Says that this thread is about to make another act, as with a signal, so that the next poll waits
+ * for what comes of it. */
+RONDO_PRIVATE void rondo_schedule_expect(void);
+
+/* Gives the place of the next handle or operation that the running callback makes. The text is
+ * copied, and NULL is no place. -ENOENT without rondo_remember_places. */
+RONDO_PRIVATE int rondo_set_next_place(rondo_loop *loop, const char *place);
+
+#endif
