@@ -2,6 +2,8 @@
 // Each racy-*.js has a race that stock Node seldom loses, and fixed-*.js is its corrected twin. Each
 // correct-*.js uses more of Node, and has no race.
 //
+// Stored tokens belong to the racy ones: read tests/stored/stored.test.js before changing one.
+//
 // RONDO_TEST_FULL=1 makes 100 runs of each kind, and also runs the racy ones on stock Node, which
 // needs an idle machine.
 
