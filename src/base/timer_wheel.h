@@ -4,7 +4,7 @@
  * Time is counted in expiries, read as digits of six bits. An entry lies on the level of the
  * highest digit in which it differs from `now`, in the slot of that digit. When `now` enters a
  * slot, its entries move down. So entries with the same expiry share one list, and ties keep their
- * order; only a postponed entry, which stays in its old slot until then, has to be sorted in. */
+ * order. */
 #ifndef BASE_TIMER_WHEEL_H
 #define BASE_TIMER_WHEEL_H
 
@@ -17,38 +17,22 @@ enum {
   WHEEL_SLOTS = 1 << WHEEL_BITS,
   WHEEL_LEVELS = 9,
   WHEEL_DUE = WHEEL_LEVELS * WHEEL_SLOTS, /* the slot of the entries that are not after `now` */
-  WHEEL_LOOKAHEAD = 8,
 };
 #define WHEEL_EMPTY UINT64_MAX
 
 typedef struct wheel_entry {
   list link;
   uint64_t expiry; /* less than 1 << WHEEL_BITS * WHEEL_LEVELS */
-  uint32_t order;  /* wraps, so it orders the ties that were added less than 2^31 additions apart */
-  /* Where the entry WHEEL_LOOKAHEAD places on probably is, in pointers from here. Following a long
-   * list would otherwise wait for memory at every step. It is only ever prefetched. */
-  int32_t ahead;
 } wheel_entry;
 
 typedef struct timer_wheel {
   uint64_t now;
-  uint32_t additions;
   uint64_t occupied[WHEEL_LEVELS];
-  uint8_t appended[WHEEL_DUE + 1]; /* by slot, to set `ahead` in batches */
-  list slots[WHEEL_DUE + 1];       /* but for the last, initialised only while it is occupied */
+  list slots[WHEEL_DUE + 1]; /* but for the last, initialised only while it is occupied */
 } timer_wheel;
 
 void wheel_init(timer_wheel *wheel, uint64_t now);
 void wheel_add(timer_wheel *wheel, wheel_entry *entry, uint64_t expiry);
-
-/* Does what removing the entry and adding it again would do, without touching any other. That is
- * not possible, and the result is false, for an earlier expiry or an entry that is nearly due. */
-static inline bool wheel_postpone(timer_wheel *wheel, wheel_entry *entry, uint64_t expiry) {
-  if (expiry < entry->expiry || entry->expiry <= (wheel->now | (WHEEL_SLOTS - 1))) return false;
-  entry->expiry = expiry;
-  entry->order = wheel->additions++;
-  return true;
-}
 
 /* Also takes an entry out of any list of the caller's. */
 static inline void wheel_remove(timer_wheel *wheel, wheel_entry *entry) {

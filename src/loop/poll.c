@@ -19,7 +19,6 @@ bool poll_may_wait(const rondo_loop *loop) {
 
 rondo_time poll_timeout(rondo_loop *loop) {
   if (!poll_may_wait(loop)) return 0;
-  timers_catch_up(loop);
   rondo_time deadline = timers_next(&loop->timers);
   if (deadline == RONDO_NEVER) return RONDO_NEVER;
   bool as_libuv = loop->flags & RONDO_LOOP_LIBUV_RULES;

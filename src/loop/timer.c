@@ -6,22 +6,17 @@
 
 _Static_assert(sizeof(rondo_timer) <= 64, "a timer fits in a cache line, and in a libuv timer");
 
-/* With this many timers, moving one misses the cache. With fewer, it is better to move it than to
- * have poll wake up at its old time. */
-enum { MANY_TIMERS = 1024 };
-
-#define LAST_NOTCH (RONDO_NEVER / RONDO_TIMER_GRAIN)
+#define LAST_EXPIRY (RONDO_NEVER / RONDO_TIMER_GRAIN)
 
 void timers_init(timers *timers) {
   timers->earliest = RONDO_NEVER;
   timers->pass_limit = 0;
-  timers->beating = 0;
+  timers->interval = 0;
   list_init(&timers->next_pass);
   list_init(&timers->immediates);
   list_init(&timers->before_exit);
   list_init(&timers->exit);
-  timers->active = timers->referenced_immediates = timers->restart_count = 0;
-  timers->guess = (clock_guess){0};
+  timers->active = timers->referenced_immediates = 0;
   timers->records = (slab){.size = sizeof(rondo_timer)};
   wheel_init(&timers->wheel, rondo_clock() / RONDO_TIMER_GRAIN);
 }
@@ -69,7 +64,6 @@ static void set_referenced(rondo_loop *loop, rondo_timer *record, bool reference
 }
 
 static void stop(rondo_loop *loop, rondo_timer *timer) {
-  timers_catch_up(loop);
   wheel_remove(&loop->timers.wheel, &timer->entry);
   record_set_active(loop, timer, false);
 }
@@ -81,68 +75,40 @@ void record_destroy(rondo_loop *loop, rondo_timer *record) {
   slab_give(&loop->timers.records, record);
 }
 
-static __attribute__((noinline)) void move(rondo_loop *loop, rondo_timer *timer, uint64_t notch) {
+/* A timer that is started during the timers phase waits for the next one, even if it is due. */
+static void start(rondo_loop *loop, rondo_timer *timer, rondo_time deadline) {
+  uint64_t expiry = deadline ? (deadline - 1) / RONDO_TIMER_GRAIN + 1 : 0;
   timers *timers = &loop->timers;
   if (timer->active)
     wheel_remove(&timers->wheel, &timer->entry);
   else
     record_set_active(loop, timer, true);
-  if (notch <= LAST_NOTCH && notch * RONDO_TIMER_GRAIN < timers->earliest)
-    timers->earliest = notch * RONDO_TIMER_GRAIN;
-  if (timers->pass_limit && notch <= timers->pass_limit) {
+  if (expiry <= LAST_EXPIRY && expiry * RONDO_TIMER_GRAIN < timers->earliest)
+    timers->earliest = expiry * RONDO_TIMER_GRAIN;
+  if (timers->pass_limit && expiry <= timers->pass_limit) {
     timer->entry.expiry = 0;
     list_append(&timers->next_pass, &timer->entry.link);
   } else {
-    wheel_add(&timers->wheel, &timer->entry, notch);
+    wheel_add(&timers->wheel, &timer->entry, expiry);
   }
 }
 
-static inline void start(rondo_loop *loop, rondo_timer *timer, rondo_time deadline) {
-  timers *timers = &loop->timers;
-  uint64_t notch = deadline ? (deadline - 1) / RONDO_TIMER_GRAIN + 1 : 0;
-  bool may_postpone = timers->active > MANY_TIMERS && timer->active && notch > timers->pass_limit;
-  if (!may_postpone || !wheel_postpone(&timers->wheel, &timer->entry, notch))
-    move(loop, timer, notch);
-}
-
-static __attribute__((noinline)) void apply_restarts(rondo_loop *loop) {
-  timers *timers = &loop->timers;
-  for (const restart *next = timers->restarts; timers->restart_count;
-       timers->restart_count--, next++)
-    start(loop, next->timer, next->at + next->timer->delay);
-}
-
-void timers_catch_up(rondo_loop *loop) {
-  if (loop->timers.restart_count) apply_restarts(loop);
-}
-
-/* Node queues an interval again only when its callback returns, and so behind the timers of the
- * same delay that the callback started. */
-static __attribute__((noinline)) void hold_back_beat(rondo_loop *loop, rondo_time delay,
-                                                     rondo_time deadline) {
-  rondo_timer *interval = record_find(loop, loop->timers.beating);
-  if (interval && interval->delay == delay) start(loop, interval, deadline);
-}
-
-/* Counting from rondo_now could make the timer early. */
-static inline void start_after(rondo_loop *loop, rondo_timer *timer, rondo_time delay) {
-  rondo_time now = delay < RONDO_MILLISECOND ? rondo_clock() : clock_at_most(&loop->timers.guess);
-  rondo_time deadline = delay < LONGEST_DELAY ? now + delay : RONDO_NEVER;
-  timers_catch_up(loop);
+static void start_after(rondo_loop *loop, rondo_timer *timer, rondo_time delay) {
+  /* Counting from rondo_now could make the timer early. */
+  rondo_time deadline = delay < LONGEST_DELAY ? rondo_clock() + delay : RONDO_NEVER;
   start(loop, timer, deadline);
-  if (loop->timers.beating) hold_back_beat(loop, delay, deadline);
-}
-
-static void beat(rondo_loop *loop, rondo_timer *interval) {
-  start_after(loop, interval, interval->delay);
-  loop->timers.beating = record_id(loop, interval);
-  DISPATCH_THEN(loop, loop->timers.beating = 0, RONDO_KIND_TIMER, interval->from, interval->fn,
-                interval->context);
+  /* Node queues an interval again only when its callback returns, and so behind the timers of the
+   * same delay that the callback started. */
+  rondo_timer *interval = loop->timers.interval ? record_find(loop, loop->timers.interval) : NULL;
+  if (interval && interval->delay == delay) start(loop, interval, deadline);
 }
 
 static void fire(rondo_loop *loop, rondo_timer *timer) {
   if (timer->repeats) {
-    beat(loop, timer);
+    start_after(loop, timer, timer->delay);
+    loop->timers.interval = record_id(loop, timer);
+    DISPATCH_THEN(loop, loop->timers.interval = 0, RONDO_KIND_TIMER, timer->from, timer->fn,
+                  timer->context);
     return;
   }
   record_set_active(loop, timer, false);
@@ -166,7 +132,6 @@ static __attribute__((noinline)) void fire_due(rondo_loop *loop) {
 }
 
 void timers_run(rondo_loop *loop) {
-  timers_catch_up(loop);
   if (loop->timers.earliest == RONDO_NEVER)
     clock_expire(loop);
   else
@@ -175,8 +140,8 @@ void timers_run(rondo_loop *loop) {
 
 rondo_time timers_next(const timers *timers) {
   if (!list_empty(&timers->next_pass)) return 0;
-  uint64_t notch = wheel_next(&timers->wheel);
-  return notch > LAST_NOTCH ? RONDO_NEVER : notch * RONDO_TIMER_GRAIN;
+  uint64_t expiry = wheel_next(&timers->wheel);
+  return expiry > LAST_EXPIRY ? RONDO_NEVER : expiry * RONDO_TIMER_GRAIN;
 }
 
 void timers_settle(timers *timers, rondo_time now) {
@@ -211,30 +176,14 @@ rondo_id rondo_set_interval(rondo_loop *loop, int64_t milliseconds, rondo_fn fn,
   return rondo_set_timer(loop, node_delay(milliseconds), node_delay(milliseconds), fn, context);
 }
 
-static bool may_batch(const rondo_loop *loop, const rondo_timer *timer) {
-  return loop->timers.active > MANY_TIMERS && !loop->timers.pass_limit && !observed(loop) &&
-         timer->active && timer->delay >= RONDO_MILLISECOND && timer->delay < LONGEST_DELAY;
-}
-
-static __attribute__((noinline)) void restart_at_once(rondo_loop *loop, rondo_timer *timer) {
-  origin_replace(loop, &timer->from, RONDO_KIND_TIMER);
-  start_after(loop, timer, timer->delay);
-}
-
-/* A restart mostly waits for memory. The shorter its path, the more of those waits overlap. */
-__attribute__((flatten)) int rondo_restart(rondo_loop *loop, rondo_id id) {
+int rondo_restart(rondo_loop *loop, rondo_id id) {
   int error = loop_check(loop);
   if (error) return error;
   rondo_timer *timer = record_find(loop, id);
   if (!timer) return -ENOENT;
   if (timer->kind != RONDO_KIND_TIMER) return -EINVAL;
-  timers *timers = &loop->timers;
-  if (may_batch(loop, timer)) {
-    timers->restarts[timers->restart_count++] = (restart){timer, clock_at_most(&timers->guess)};
-    if (timers->restart_count == RESTART_BATCH) apply_restarts(loop);
-  } else {
-    restart_at_once(loop, timer);
-  }
+  origin_replace(loop, &timer->from, RONDO_KIND_TIMER);
+  start_after(loop, timer, timer->delay);
   return 0;
 }
 
@@ -265,7 +214,6 @@ int rondo_timer_start(rondo_loop *loop, rondo_timer *timer, rondo_time deadline)
   int error = timer_check(loop, timer);
   if (error) return error;
   origin_replace(loop, &timer->from, RONDO_KIND_TIMER);
-  timers_catch_up(loop);
   start(loop, timer, deadline);
   return 0;
 }

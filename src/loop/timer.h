@@ -6,7 +6,6 @@
 
 #include "base/slab.h"
 #include "base/timer_wheel.h"
-#include "loop/clock_guess.h"
 #include "loop/origin.h"
 #include "loop/task.h"
 
@@ -30,25 +29,14 @@ struct rondo_timer {
   origin from;
 };
 
-/* Restarts by id that have yet to be written to their timers. Some processors let no load pass a
- * store whose address they are still fetching, so at once they would miss the cache one by one. */
-enum { RESTART_BATCH = 32 };
-typedef struct restart {
-  rondo_timer *timer;
-  rondo_time at;
-} restart;
-
 typedef struct timers {
   rondo_time earliest; /* no timer is due before this */
-  uint64_t pass_limit; /* during the timers phase, the last notch that it runs; else 0 */
-  rondo_id beating;    /* the interval whose callback is running, or 0 */
+  uint64_t pass_limit; /* during the timers phase, the last expiry that it runs; else 0 */
+  rondo_id interval;   /* the one whose callback is running, or 0 */
   list next_pass;      /* started during the phase, and already due */
   list immediates, before_exit, exit;
   size_t active, referenced_immediates;
-  clock_guess guess;
   slab records;
-  size_t restart_count;
-  restart restarts[RESTART_BATCH];
   timer_wheel wheel;
 } timers;
 
@@ -57,11 +45,8 @@ void timers_destroy(timers *timers);
 
 void timers_run(rondo_loop *loop);
 
-/* Applies the batch of restarts. Whatever reads or changes the wheel does this first. */
-void timers_catch_up(rondo_loop *loop);
-
-/* When the next timer is due, or RONDO_NEVER. It may be too early; timers_settle then mends that.
- */
+/* When the next timer is due, or RONDO_NEVER. Among many timers the answer may be too early: at
+ * that time, call timers_settle and ask again. */
 rondo_time timers_next(const timers *timers);
 void timers_settle(timers *timers, rondo_time now);
 

@@ -55,7 +55,6 @@ static void behaves_as_a_stable_sorted_list(void **state) {
   for (uint64_t run = 0; run < SEEDS; run++) {
     uint64_t seed = run, now = distance(&seed, 48);
     wheel_init(&wheel, now);
-    wheel.additions = UINT32_MAX - STEPS / 4;
     for (item *one = items; one < items + ITEMS; one++) one->in = false;
     for (uint64_t step = 0; step < STEPS; step++) {
       item *one = &items[seeded_below(&seed, ITEMS)];
@@ -63,9 +62,8 @@ static void behaves_as_a_stable_sorted_list(void **state) {
       bool tie = twin->in && twin->due > now && seeded_below(&seed, 3) == 0;
       uint64_t due = tie ? twin->due : now + distance(&seed, 50);
       uint64_t action = seeded_below(&seed, 4);
-      bool postponed = one->in && action > 1 && wheel_postpone(&wheel, &one->entry, due);
-      if (one->in && !postponed) wheel_remove(&wheel, &one->entry);
-      if (action && !postponed) wheel_add(&wheel, &one->entry, due);
+      if (one->in) wheel_remove(&wheel, &one->entry);
+      if (action) wheel_add(&wheel, &one->entry, due);
       one->in = action != 0;
       one->due = due;
       one->order = step;
