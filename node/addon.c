@@ -19,6 +19,17 @@ double addon_number(napi_env env, napi_value value) {
   return number;
 }
 
+napi_value addon_from_number(napi_env env, double number) {
+  napi_value value = NULL;
+  napi_create_double(env, number, &value);
+  return value;
+}
+
+const char *addon_text(napi_env env, napi_value value, char *text, size_t size) {
+  *text = '\0';
+  return value && napi_get_value_string_utf8(env, value, text, size, NULL) == napi_ok ? text : NULL;
+}
+
 /* A child may have inherited NODE_OPTIONS without LD_PRELOAD. The layer keeps its loop where libuv
  * has its own private state. */
 static rondo_loop *loop_of(napi_env env) {

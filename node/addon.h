@@ -22,4 +22,9 @@ rondo_loop *addon_arguments(napi_env env, napi_callback_info info, size_t count,
 /* 0 for what is no number. */
 double addon_number(napi_env env, napi_value value);
 
+napi_value addon_from_number(napi_env env, double number);
+
+/* Copies a string, cut to fit. Gives NULL, and leaves "" in `text`, for what is no string. */
+const char *addon_text(napi_env env, napi_value value, char *text, size_t size);
+
 #endif

@@ -24,10 +24,10 @@ static napi_value field(napi_env env, napi_value object, const char *name) {
 }
 
 static void visit_item(napi_env env, napi_value item, rondo_reason_fn visit, void *context) {
-  char name[16] = "", what[128] = "", where[PATH_MAX] = "";
-  napi_get_value_string_utf8(env, field(env, item, "kind"), name, sizeof name, NULL);
-  napi_get_value_string_utf8(env, field(env, item, "what"), what, sizeof what, NULL);
-  napi_get_value_string_utf8(env, field(env, item, "where"), where, sizeof where, NULL);
+  char name[16], what[128], where[PATH_MAX];
+  addon_text(env, field(env, item, "kind"), name, sizeof name);
+  addon_text(env, field(env, item, "what"), what, sizeof what);
+  addon_text(env, field(env, item, "where"), where, sizeof where);
   rondo_kind kind = RONDO_KIND_WAKEUP;
   while (kind && strcmp(name, rondo_kind_name(kind)) != 0) kind--;
   visit(context, &(rondo_reason){sizeof(rondo_reason), kind, what, where});
@@ -67,11 +67,10 @@ static napi_value become_engine(napi_env env, napi_callback_info info) {
   napi_valuetype type = napi_undefined;
   napi_typeof(env, arguments[1], &type);
   if (type == napi_function) napi_create_reference(env, arguments[1], 1, &engine->lister);
-  bool named = napi_get_value_string_utf8(env, arguments[0], name, sizeof name, NULL) == napi_ok;
   sampler_open(&engine->sampler, env, loop);
   napi_add_env_cleanup_hook(env, on_cleanup, engine);
   rondo_set_engine(loop, &(rondo_engine){.size = sizeof(rondo_engine),
-                                         .name = named ? name : NULL,
+                                         .name = addon_text(env, arguments[0], name, sizeof name),
                                          .context = engine,
                                          .sample = on_sample,
                                          .list = engine->lister ? on_list : NULL});
@@ -83,18 +82,15 @@ static napi_value set_next_place(napi_env env, napi_callback_info info) {
   napi_value text = NULL;
   rondo_loop *loop = addon_arguments(env, info, 1, &text);
   char place[PATH_MAX];
-  bool known = napi_get_value_string_utf8(env, text, place, sizeof place, NULL) == napi_ok;
-  rondo_set_next_place(loop, known ? place : NULL);
+  rondo_set_next_place(loop, addon_text(env, text, place, sizeof place));
   return NULL;
 }
 
-/* The count of turns, modulo 2^31. */
+/* () => the count of turns */
 static napi_value turn(napi_env env, napi_callback_info info) {
   rondo_metrics metrics = {.size = offsetof(rondo_metrics, events)};
   rondo_loop_metrics(addon_arguments(env, info, 0, NULL), &metrics);
-  napi_value result = NULL;
-  napi_create_int32(env, (int32_t)(metrics.turns & INT32_MAX), &result);
-  return result;
+  return addon_from_number(env, (double)metrics.turns);
 }
 
 const addon_function guard_functions[] = {

@@ -1,5 +1,12 @@
+/* The watchdog's thread asks V8 to interrupt JavaScript. V8 calls on_interrupt on JavaScript's own
+ * thread, at the next function call or loop iteration, and there the stack is read and handed to
+ * the watchdog. No JavaScript may run meanwhile.
+ *
+ * The watchdog's thread uses only `isolate`, which never changes, and the atomic `asked`, which
+ * keeps a second interrupt from being queued. All else belongs to JavaScript's thread. */
 #include "sampler.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -118,6 +125,7 @@ void sampler_ask(sampler *sampler, bool at_once) {
 
 void sampler_open(sampler *sampler, napi_env env, rondo_loop *loop) {
   *sampler = (struct sampler){.env = env, .loop = loop, .isolate = v8_current_isolate()};
+  assert(!here);
   here = sampler;
 }
 

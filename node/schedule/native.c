@@ -4,22 +4,16 @@
 #include <limits.h>
 #include <rondo/private/tools.h>
 
-static napi_value number(napi_env env, double value) {
-  napi_value result = NULL;
-  napi_create_double(env, value, &result);
-  return result;
-}
-
 static napi_value schedule_flags(napi_env env, napi_callback_info info) {
-  return number(env, rondo_schedule_flags(addon_arguments(env, info, 0, NULL)));
+  return addon_from_number(env, rondo_schedule_flags(addon_arguments(env, info, 0, NULL)));
 }
 
 /* (kind, place) */
 static napi_value schedule_place(napi_env env, napi_callback_info info) {
   napi_value arguments[2];
   rondo_loop *loop = addon_arguments(env, info, 2, arguments);
-  char place[PATH_MAX] = "";
-  napi_get_value_string_utf8(env, arguments[1], place, sizeof place, NULL);
+  char place[PATH_MAX];
+  addon_text(env, arguments[1], place, sizeof place);
   rondo_schedule_place(loop, (rondo_kind)addon_number(env, arguments[0]), place);
   return NULL;
 }
@@ -28,7 +22,7 @@ static napi_value schedule_place(napi_env env, napi_callback_info info) {
 static napi_value schedule_clock(napi_env env, napi_callback_info info) {
   (void)info;
   rondo_time milliseconds = rondo_clock() / RONDO_MILLISECOND;
-  return number(env, (double)milliseconds);
+  return addon_from_number(env, (double)milliseconds);
 }
 
 static napi_value schedule_catch_up(napi_env env, napi_callback_info info) {

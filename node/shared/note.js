@@ -1,7 +1,8 @@
 'use strict';
 // Keeps a value on somebody else's object, unseen, and at a fraction of a WeakMap's cost.
 
-class Bearer {
+// A constructor that returns another object makes its subclass add private fields to that object.
+class Passthrough {
   /** @param {object} object */
   constructor(object) {
     return object;
@@ -13,7 +14,7 @@ class Bearer {
  * @returns {{get(object: object): T | undefined, set(object: object, value: T): void}}
  */
 function makeNote() {
-  return class Note extends Bearer {
+  return class Note extends Passthrough {
     /** @type {T | undefined} */
     #value;
 

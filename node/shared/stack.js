@@ -1,6 +1,6 @@
 'use strict';
-// Finds the program's own code on the stack. This is what a trace spends most on, so each question
-// takes as few frames as will answer it.
+// Turns the stack into a place in the program, for every tool. This is what a trace spends most on,
+// so each question takes as few frames as will answer it.
 
 const path = require('node:path');
 const { fileURLToPath } = require('node:url');
@@ -39,19 +39,19 @@ const NEAR = 7;
 const FAR = 100;
 
 // What lies between a call such as setTimeout or `on` and the agent.
-const PASSAGE =
+const PLUMBING =
   /^node:(timers|events|internal\/(async_hooks|promise_hooks|timers|process\/task_queues))$/;
 
-/** @type {Map<string, 'program' | 'passage' | 'node'>} */
+/** @type {Map<string, 'program' | 'plumbing' | 'node'>} */
 const owners = new Map();
 
 /** @param {Frame} frame */
 function ownerOf(frame) {
   const file = frame.getFileName();
-  if (!file) return 'passage';
+  if (!file) return 'plumbing';
   let owner = owners.get(file);
   if (!owner) {
-    if (PASSAGE.test(file) || file.startsWith(AGENT)) owner = 'passage';
+    if (PLUMBING.test(file) || file.startsWith(AGENT)) owner = 'plumbing';
     else owner = file.startsWith('node:') || file.endsWith(']-wrapper') ? 'node' : 'program';
     owners.set(file, owner);
   }
@@ -116,7 +116,7 @@ function tellSite(asyncId, place) {
 const siteOf = (asyncId, above) => (asyncId === knownId ? knownSite : site(above));
 
 /** @param {Frame} frame */
-const isNoPassage = (frame) => ownerOf(frame) !== 'passage';
+const isNoPlumbing = (frame) => ownerOf(frame) !== 'plumbing';
 
 /**
  * The frame that called Node's function, if it is the program's.
@@ -124,7 +124,7 @@ const isNoPassage = (frame) => ownerOf(frame) !== 'passage';
  * @param {number} [depth] At which it is expected.
  */
 function caller(above, depth = NEAR) {
-  const frame = find(isNoPassage, depth, above);
+  const frame = find(isNoPlumbing, depth, above);
   return frame && isProgram(frame) && !frame.isAsync() ? placeOf(frame) : undefined;
 }
 

@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
+#include "addon.h"
+
 /* A v8::Local is passed as the one pointer that it holds, which is also a napi_value and the `this`
  * of its methods. */
 typedef struct location {
@@ -63,10 +65,6 @@ void v8_queue_microtask(v8_isolate *isolate, void (*fn)(void *)) {
 
 double v8_execution_id(v8_isolate *isolate) { return v8.execution_id(isolate); }
 
-static void copy_text(napi_env env, napi_value value, char *text, size_t size) {
-  if (!value || napi_get_value_string_utf8(env, value, text, size, NULL) != napi_ok) *text = '\0';
-}
-
 void v8_walk_stack(napi_env env, v8_isolate *isolate, int limit,
                    void (*visit)(void *context, const js_frame *frame), void *context) {
   /* kOverview and kExposeFramesAcrossSecurityOrigins, which takes in those of vm's contexts. */
@@ -78,8 +76,8 @@ void v8_walk_stack(napi_env env, v8_isolate *isolate, int limit,
     void *each = v8.frame(stack, isolate, (uint32_t)i);
     location at = v8.location(each);
     js_frame frame = {.line = at.line + 1, .column = at.column + 1};
-    copy_text(env, v8.function(each), frame.function, sizeof frame.function);
-    copy_text(env, v8.file(each), frame.file, sizeof frame.file);
+    addon_text(env, v8.function(each), frame.function, sizeof frame.function);
+    addon_text(env, v8.file(each), frame.file, sizeof frame.file);
     visit(context, &frame);
   }
   napi_close_handle_scope(env, scope);

@@ -13,7 +13,7 @@ const char *engine_name(const rondo_loop *loop);
 /* The loop whose engine runs on this thread, or NULL. */
 rondo_loop *engine_loop_here(void);
 
-/* Node has more loops than it has threads of JavaScript, for chores of its own. */
-bool loop_is_chore(const rondo_loop *loop);
+/* Node has more loops than it has threads of JavaScript, for internal work. */
+bool loop_is_internal(const rondo_loop *loop);
 
 #endif

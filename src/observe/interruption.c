@@ -1,3 +1,6 @@
+/* The handler runs once, on any thread. It puts the earlier action back, starts a kernel timer that
+ * will send the signal again, and asks the loops to report. Their threads then move that timer, or
+ * send the signal themselves. Only the handler writes the variables below. */
 #include "observe/interruption.h"
 
 #include <errno.h>
@@ -10,7 +13,7 @@
 #include "base/monotonic.h"
 
 static struct sigaction earlier[SIGTERM + 1];
-static rondo_time (*_Atomic ask_for_grace)(void);
+static rondo_time (*_Atomic grace_period)(void);
 static _Atomic(timer_t) deadline;
 static atomic_int pending;
 static atomic_bool announcing;   /* the handler is still telling the loops */
@@ -48,7 +51,7 @@ static void on_signal(int signal, siginfo_t *info, void *machine) {
     announcing = true;
     pending_in = getpid();
     pending = signal;
-    grace = ask_for_grace();
+    grace = grace_period();
     if (grace) interruption_postpone(grace);
     announcing = false;
   }
@@ -67,7 +70,7 @@ static void take(int signal) {
 }
 
 void interruption_catch(rondo_time (*grace)(void)) {
-  if (atomic_exchange(&ask_for_grace, grace)) return;
+  if (atomic_exchange(&grace_period, grace)) return;
   take(SIGINT);
   take(SIGTERM);
 }

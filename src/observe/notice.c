@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { PATIENCE_MS = 1000 };
+enum { WRITE_TIMEOUT_MS = 1000 };
 
 bool notice_begin(notice *notice, const char *part) {
   notice->text = open_memstream(&notice->bytes, &notice->size);
@@ -22,7 +22,7 @@ bool notice_begin(notice *notice, const char *part) {
 static int write_all(int fd, const char *bytes, size_t size) {
   if (fd < 0) return -EBADF;
   while (size) {
-    int ready = poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, PATIENCE_MS);
+    int ready = poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, WRITE_TIMEOUT_MS);
     if (!ready) return -EAGAIN;
     ssize_t written = ready < 0 ? -1 : write(fd, bytes, size < PIPE_BUF ? size : PIPE_BUF);
     if (written < 0 && errno != EINTR && errno != EAGAIN) return -errno;

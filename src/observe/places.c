@@ -1,5 +1,6 @@
 #include "observe/places.h"
 
+#include <assert.h>
 #include <rondo/guard.h>
 #include <search.h>
 #include <stdlib.h>
@@ -67,7 +68,7 @@ static void on_scheduled(observer *self, rondo_loop *loop, origin made, rondo_ki
   if (!is_operation(kind) && !is_of_handle(kind) && (!is_record || has_engine)) return;
 
   const callback_frame *current = &loop->observers.current;
-  place it = {.kind = (uint8_t)kind, .is_owed = is_operation(kind), .text = places->next_text};
+  place it = {.kind = (uint8_t)kind, .is_pending = is_operation(kind), .text = places->next_text};
   if (kind == RONDO_KIND_HOOK) it.text = NULL; /* An engine starts its own at any time. */
   /* A child's handle is made after the pipes that lead to it. */
   if (kind == RONDO_KIND_PROCESS) it.text = places->last_text;
@@ -84,13 +85,14 @@ static void on_scheduled(observer *self, rondo_loop *loop, origin made, rondo_ki
   }
   it.from = made;
   places->next_text = NULL;
+  assert(!find(places, made));
   place *room = append(places);
   if (room) *room = it;
 }
 
 static void settle(places *places, origin from) {
   place *it = find(places, from);
-  if (it) it->is_owed = false;
+  if (it) it->is_pending = false;
 }
 
 static void on_cancelled(observer *self, rondo_loop *loop, origin from) {
@@ -111,7 +113,7 @@ static void visit_list(list *records, void (*visit)(void *, const rondo_timer *)
   LIST_EACH (node, records) visit(context, CONTAINER_OF(node, rondo_timer, entry.link));
 }
 
-void records_visit(rondo_loop *loop, void (*visit)(void *, const rondo_timer *), void *context) {
+void timers_visit(rondo_loop *loop, void (*visit)(void *, const rondo_timer *), void *context) {
   timer_wheel *wheel = &loop->timers.wheel;
   visit_list(&loop->timers.immediates, visit, context);
   visit_list(&wheel->slots[WHEEL_DUE], visit, context);
@@ -123,7 +125,7 @@ void records_visit(rondo_loop *loop, void (*visit)(void *, const rondo_timer *),
 
 static void keep(places *places, origin from) {
   place *it = find(places, from);
-  if (it) it->is_kept = true;
+  if (it) it->is_marked = true;
 }
 
 static void keep_record(void *places, const rondo_timer *record) { keep(places, record->from); }
@@ -133,12 +135,12 @@ static void on_phase(observer *self, rondo_loop *loop) {
   if (places->count < places->sweep_at || loop->observers.depth) return;
   LIST_EACH (node, &loop->handles)
     keep(places, CONTAINER_OF(node, rondo_handle, closing.link)->from);
-  records_visit(loop, keep_record, places);
+  timers_visit(loop, keep_record, places);
   size_t kept = 0;
   for (size_t i = 0; i < places->count; i++) {
     place it = places->all[i];
-    if (!it.is_kept && !it.is_owed) continue;
-    it.is_kept = false;
+    if (!it.is_marked && !it.is_pending) continue;
+    it.is_marked = false;
     places->all[kept++] = it;
   }
   places->count = kept;

@@ -1,5 +1,15 @@
+/* A loop can be read only on its own thread, but a signal may arrive on any. So the handlers only
+ * set a bit in the `requests` of each loop's reporter, and wake the loop. The loop's thread serves
+ * the request before its next callback or phase.
+ *
+ * SIGINT and SIGTERM would end the process first. interruption.c delays that, and the last loop to
+ * have reported ends the process by the same signal.
+ *
+ * `lock` protects changes to the list of reporters, and `stats`. Handlers walk the list without it,
+ * so a reporter is freed only once `handlers_running` has been 0 after its removal. */
 #include "observe/reporter.h"
 
+#include <assert.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
@@ -32,10 +42,9 @@ typedef struct reporter {
   char *list_file;
   unsigned forks;            /* fork_count in the process that last ran the loop */
   atomic_bool takes_signals; /* it has begun to run */
-  atomic_uint news;
+  atomic_uint requests;
 } reporter;
 
-/* Signal handlers read the list without the lock. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic(reporter *) reporters;
 static atomic_uint handlers_running;
@@ -45,8 +54,8 @@ static bool is_running(const reporter *it) {
   return it->takes_signals && it->loop->forks == fork_count && runner && runner != RUNNER_EMBEDDER;
 }
 
-static void tell(reporter *it, unsigned news) {
-  it->news |= news;
+static void post_request(reporter *it, unsigned requests) {
+  it->requests |= requests;
   inbox_post(&it->loop->inbox, INBOX_WAKEUPS);
 }
 
@@ -60,7 +69,7 @@ static rondo_time on_interruption(void) {
   for (reporter *it = reporters; it; it = it->next) {
     if (!is_running(it)) continue;
     if (time_needed(it) > grace) grace = time_needed(it);
-    tell(it, INTERRUPTED);
+    post_request(it, INTERRUPTED);
   }
   handlers_running--;
   return grace;
@@ -72,13 +81,13 @@ static void on_caught_signal(int signal) {
   handlers_running++;
   for (reporter *it = reporters; it; it = it->next) {
     bool lists = signal == it->list_signal || (interrupts && (it->list_signal || it->list_file));
-    if (lists && it->loop->forks == fork_count) tell(it, ASKED);
+    if (lists && it->loop->forks == fork_count) post_request(it, ASKED);
   }
   handlers_running--;
 }
 
 static void print_list(const reporter *it) {
-  if (loop_is_chore(it->loop)) return;
+  if (loop_is_internal(it->loop)) return;
   int fd =
       it->list_file ? open(it->list_file, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600) : -1;
   if (fd >= 0 || it->list_signal) rondo_print_why_alive(it->loop, fd >= 0 ? fd : STDERR_FILENO);
@@ -87,21 +96,21 @@ static void print_list(const reporter *it) {
 
 /* Under the lock. */
 static void print_stats_once(reporter *it) {
-  if (it->stats && it->forks == fork_count && !loop_is_chore(it->loop))
+  if (it->stats && it->forks == fork_count && !loop_is_internal(it->loop))
     stats_print(it->loop, STDERR_FILENO);
   it->stats = false;
 }
 
 /* The loop runs nothing more. It waits here for the others, and so for the end. */
-static void say_last_words(reporter *it) {
+static void report_and_await_exit(reporter *it) {
   pthread_mutex_lock(&lock);
   interruption_postpone(TIME_TO_REPORT);
   print_list(it);
   print_stats_once(it);
-  it->news = 0;
+  it->requests = 0;
   rondo_time grace = 0;
   for (reporter *other = reporters; other; other = other->next)
-    if (other->news & INTERRUPTED && time_needed(other) > grace) grace = time_needed(other);
+    if (other->requests & INTERRUPTED && time_needed(other) > grace) grace = time_needed(other);
   interruption_postpone(grace);
   pthread_mutex_unlock(&lock);
   if (!grace) interruption_finish();
@@ -110,13 +119,13 @@ static void say_last_words(reporter *it) {
   poll(NULL, 0, (int)(TIME_TO_REPORT / RONDO_MILLISECOND));
 }
 
-static void attend(observer *self, rondo_loop *loop) {
+static void serve_requests(observer *self, rondo_loop *loop) {
   (void)loop;
   reporter *it = (reporter *)self;
-  if (!atomic_load_explicit(&it->news, memory_order_relaxed)) return;
-  if (it->news & INTERRUPTED && interruption_pending())
-    say_last_words(it);
-  else if (atomic_exchange(&it->news, 0) & ASKED)
+  if (!atomic_load_explicit(&it->requests, memory_order_relaxed)) return;
+  if (it->requests & INTERRUPTED && interruption_pending())
+    report_and_await_exit(it);
+  else if (atomic_exchange(&it->requests, 0) & ASKED)
     print_list(it);
 }
 
@@ -128,12 +137,12 @@ static void on_phase(observer *self, rondo_loop *loop) {
     it->takes_signals = true;
     interruption_catch(on_interruption);
   }
-  attend(self, loop);
+  serve_requests(self, loop);
 }
 
 static void on_wait_end(observer *self, rondo_loop *loop, bool found) {
   (void)found;
-  attend(self, loop);
+  serve_requests(self, loop);
 }
 
 static void on_destroy(observer *self, rondo_loop *loop) {
@@ -142,7 +151,8 @@ static void on_destroy(observer *self, rondo_loop *loop) {
   pthread_mutex_lock(&lock);
   print_stats_once(it);
   _Atomic(reporter *) *link = &reporters;
-  while (*link != it) link = &(*link)->next;
+  while (*link && *link != it) link = &(*link)->next;
+  assert(*link == it);
   *link = it->next;
   pthread_mutex_unlock(&lock);
   while (handlers_running) sched_yield();
@@ -151,7 +161,7 @@ static void on_destroy(observer *self, rondo_loop *loop) {
 }
 
 static const observer_ops reporter_ops = {
-    .begin = attend,
+    .begin = serve_requests,
     .phase = on_phase,
     .wait_end = on_wait_end,
     .destroy = on_destroy,

@@ -8,18 +8,18 @@
 /* One step is no chain: a short callback may be followed by a long tick. */
 enum { STEPS_OF_A_CHAIN = 2 };
 
-void evidence_add(evidence *evidence, const rondo_sample *sample) {
+void profile_add(stall_profile *profile, const rondo_sample *sample) {
   /* The first has only a sample from before the stall to compare with. */
-  if (evidence->samples++ && sample->progress <= RONDO_STALL_BATCH)
-    evidence->progress[sample->progress]++;
-  if (!sample->callback && *evidence->callback) return;
-  snprintf(evidence->callback, sizeof evidence->callback, "%s",
+  if (profile->samples++ && sample->progress <= RONDO_STALL_BATCH)
+    profile->progress[sample->progress]++;
+  if (!sample->callback && *profile->callback) return;
+  snprintf(profile->callback, sizeof profile->callback, "%s",
            sample->callback ? sample->callback : "");
-  snprintf(evidence->stack, sizeof evidence->stack, "%s", sample->stack ? sample->stack : "");
+  snprintf(profile->stack, sizeof profile->stack, "%s", sample->stack ? sample->stack : "");
 }
 
-rondo_stall_cause evidence_cause(const evidence *evidence) {
-  const unsigned *seen = evidence->progress;
+rondo_stall_cause profile_cause(const stall_profile *profile) {
+  const unsigned *seen = profile->progress;
   unsigned queued = seen[RONDO_STALL_TICKS] + seen[RONDO_STALL_PROMISES];
   if (queued + seen[RONDO_STALL_BATCH] < STEPS_OF_A_CHAIN) return RONDO_STALL_CALLBACK;
   if (seen[RONDO_STALL_BATCH] >= queued) return RONDO_STALL_BATCH;
@@ -27,11 +27,11 @@ rondo_stall_cause evidence_cause(const evidence *evidence) {
                                                               : RONDO_STALL_TICKS;
 }
 
-void evidence_renew(evidence *evidence) {
-  *evidence = (struct evidence){.samples = evidence->samples};
+void profile_reset(stall_profile *profile) {
+  *profile = (struct stall_profile){.samples = profile->samples};
 }
 
-static void tell_circumstances(FILE *text, const rondo_stall *stall, bool has_engine) {
+static void print_cause(FILE *text, const rondo_stall *stall, bool has_engine) {
   static const char *const causes[] = {
       [RONDO_STALL_CALLBACK] = "a long callback",
       [RONDO_STALL_TICKS] = "a chain of ticks",
@@ -61,7 +61,7 @@ void stall_warn(const rondo_stall *stall, const stall_warning *warning) {
                      : stall->ended ? "was blocked for"
                                     : "has been blocked for";
   fprintf(notice.text, " %s %s", verb, duration_in_words(stall->duration).text);
-  if (!only_ends) tell_circumstances(notice.text, stall, warning->has_engine);
+  if (!only_ends) print_cause(notice.text, stall, warning->has_engine);
   fputc('\n', notice.text);
   notice_send(&notice, STDERR_FILENO);
 }

@@ -4,18 +4,18 @@
 
 #include <rondo/guard.h>
 
-typedef struct evidence {
+typedef struct stall_profile {
   unsigned samples;
   unsigned progress[RONDO_STALL_BATCH + 1]; /* samples by their progress, since the last report */
   char callback[256];                       /* with the stack: of the best sample since then */
   char stack[2048];
-} evidence;
+} stall_profile;
 
-void evidence_add(evidence *evidence, const rondo_sample *sample);
-rondo_stall_cause evidence_cause(const evidence *evidence);
+void profile_add(stall_profile *profile, const rondo_sample *sample);
+rondo_stall_cause profile_cause(const stall_profile *profile);
 
 /* Forgets what has been reported. */
-void evidence_renew(evidence *evidence);
+void profile_reset(stall_profile *profile);
 
 typedef struct stall_warning {
   const char *part; /* the engine's name, or NULL */

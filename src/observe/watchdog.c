@@ -1,5 +1,16 @@
+/* The watchdog reports a callback that runs for too long, while it still runs.
+ *
+ * The loop's thread stores the time at which each callback begins in `activity`, without a lock.
+ * The watchdog's thread sleeps until that callback would be half way to the threshold. If it is
+ * still running then, the thread samples it, and reports it at the threshold. The loop's thread
+ * reports the end of the stall. While the loop waits for I/O the watchdog's thread is parked, and
+ * the next callback wakes it.
+ *
+ * Only the loop's thread writes `activity`, `forks`, `started` and `enclosing`. Both threads use
+ * the atomics `parked` and `sampling`. `lock` protects the rest. */
 #include "observe/watchdog.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -34,16 +45,16 @@ typedef struct activity {
   atomic_uint ticks, microtasks;
 } activity;
 
-typedef struct suspicion {
+typedef struct stall_state {
   rondo_time since; /* as in the activity */
   rondo_time start; /* later than that, if the process was stopped */
   rondo_time due;   /* the duration at which the next report comes */
   unsigned early_samples;
   unsigned ticks, microtasks; /* at the last sample */
   rondo_stall_cause reported_cause;
-  bool reported, owes_place;
-  evidence evidence;
-} suspicion;
+  bool reported, stack_is_missing;
+  stall_profile profile;
+} stall_state;
 
 typedef struct watchdog {
   observer observer;
@@ -60,17 +71,18 @@ typedef struct watchdog {
   rondo_watchdog_options options;
   rondo_engine engine; /* zeroed if there is none */
   rondo_time resumed;  /* when the process was last found to have been stopped */
-  suspicion suspicion;
-  evidence enclosed; /* see watchdog_enclose */
+  stall_state stall;
+  stall_profile enclosed; /* see watchdog_enclose */
 } watchdog;
 
 static void report(watchdog *dog, bool ended) {
-  suspicion *it = &dog->suspicion;
+  stall_state *it = &dog->stall;
+  assert(it->since && it->start >= it->since);
   bool has_engine = dog->engine.sample != NULL;
-  const evidence *place = *it->evidence.stack ? &it->evidence : &dog->enclosed;
+  const stall_profile *place = *it->profile.stack ? &it->profile : &dog->enclosed;
   symbol code = {0};
   if (!has_engine) symbol_find(&code, (const void *)GET(dog->activity.code));
-  if (!ended || !it->reported) it->reported_cause = evidence_cause(&it->evidence);
+  if (!ended || !it->reported) it->reported_cause = profile_cause(&it->profile);
   rondo_stall stall = {.size = sizeof stall,
                        .duration = monotonic_now() - it->start,
                        .ended = ended,
@@ -84,15 +96,15 @@ static void report(watchdog *dog, bool ended) {
   else
     stall_warn(&stall, &(stall_warning){dog->engine.name, has_engine, it->reported});
   it->reported = true;
-  it->owes_place = has_engine && !*stall.stack;
-  /* The report that is owed needs to know of a chain too. */
-  if (!it->owes_place) evidence_renew(&it->evidence);
+  it->stack_is_missing = has_engine && !*stall.stack;
+  /* The report that follows needs to know of a chain too. */
+  if (!it->stack_is_missing) profile_reset(&it->profile);
 }
 
 /* The watchdog's thread. It holds the lock except while it sleeps. */
 
-static bool still_suspect(const watchdog *dog) {
-  rondo_time since = dog->suspicion.since;
+static bool stall_goes_on(const watchdog *dog) {
+  rondo_time since = dog->stall.since;
   return since && since == GET(dog->activity.since) && !dog->stopping;
 }
 
@@ -102,14 +114,14 @@ static void sleep_until(watchdog *dog, rondo_time time) {
 }
 
 static void sample_queues(watchdog *dog) {
-  suspicion *it = &dog->suspicion;
+  stall_state *it = &dog->stall;
   unsigned ticks = GET(dog->activity.ticks), microtasks = GET(dog->activity.microtasks);
   rondo_sample sample = {.callback = "C"};
   if (ticks != it->ticks) sample.progress = RONDO_STALL_TICKS;
   if (microtasks != it->microtasks) sample.progress = RONDO_STALL_PROMISES;
   it->ticks = ticks;
   it->microtasks = microtasks;
-  evidence_add(&it->evidence, &sample);
+  profile_add(&it->profile, &sample);
 }
 
 static void ask_for_sample(watchdog *dog) {
@@ -121,30 +133,30 @@ static void ask_for_sample(watchdog *dog) {
 
 /* False if the engine does not answer. */
 static bool take_sample(watchdog *dog) {
-  const evidence *evidence = &dog->suspicion.evidence;
-  unsigned before = evidence->samples;
+  const stall_profile *profile = &dog->stall.profile;
+  unsigned before = profile->samples;
   /* An engine that was moving a moment ago is more likely waiting for a CPU than in native code. */
-  bool moved = evidence->progress[RONDO_STALL_TICKS] || evidence->progress[RONDO_STALL_PROMISES] ||
-               evidence->progress[RONDO_STALL_BATCH];
+  bool moved = profile->progress[RONDO_STALL_TICKS] || profile->progress[RONDO_STALL_PROMISES] ||
+               profile->progress[RONDO_STALL_BATCH];
   rondo_time deadline = monotonic_now() + (moved ? 4 : 1) * ANSWER_TIME;
   ask_for_sample(dog);
-  while (evidence->samples == before && still_suspect(dog) && monotonic_now() < deadline)
+  while (profile->samples == before && stall_goes_on(dog) && monotonic_now() < deadline)
     sleep_until(dog, deadline);
-  return evidence->samples != before;
+  return profile->samples != before;
 }
 
-static void examine(watchdog *dog) {
-  suspicion *it = &dog->suspicion;
-  for (int taken = 0; taken < LONGEST_BURST && still_suspect(dog);) {
+static void sample_and_report(watchdog *dog) {
+  stall_state *it = &dog->stall;
+  for (int taken = 0; taken < LONGEST_BURST && stall_goes_on(dog);) {
     if (!take_sample(dog)) {
       /* An early sample would blame code that has since returned. */
-      if (!taken) *it->evidence.callback = *it->evidence.stack = '\0';
+      if (!taken) *it->profile.callback = *it->profile.stack = '\0';
       break;
     }
-    if (++taken >= BURST && *it->evidence.callback) break;
+    if (++taken >= BURST && *it->profile.callback) break;
     sleep_until(dog, monotonic_now() + SAMPLE_GAP);
   }
-  if (!still_suspect(dog)) return;
+  if (!stall_goes_on(dog)) return;
   report(dog, false);
   it->early_samples = 0;
   do it->due *= REPORT_FACTOR;
@@ -152,10 +164,11 @@ static void examine(watchdog *dog) {
 }
 
 static void watch(watchdog *dog, rondo_time since) {
-  suspicion *it = &dog->suspicion;
+  stall_state *it = &dog->stall;
   if (it->since != since)
-    *it = (suspicion){.since = since, .start = since, .due = dog->options.threshold};
+    *it = (stall_state){.since = since, .start = since, .due = dog->options.threshold};
   if (!it->reported && it->start < dog->resumed) it->start = dog->resumed;
+  assert(it->early_samples <= EARLY_SAMPLES && it->due);
   rondo_time next = it->start + it->due - it->due / 4 * (EARLY_SAMPLES - it->early_samples);
   if (monotonic_now() < next) {
     sleep_until(dog, next);
@@ -164,7 +177,7 @@ static void watch(watchdog *dog, rondo_time since) {
   }
   dog->sampling = true;
   if (it->early_samples == EARLY_SAMPLES) {
-    examine(dog);
+    sample_and_report(dog);
   } else {
     it->early_samples++;
     ask_for_sample(dog);
@@ -200,7 +213,7 @@ static void prepare(watchdog *dog) {
   dog->forks = fork_count;
   dog->started = false;
   dog->parked = true;
-  dog->suspicion.since = 0;
+  dog->stall.since = 0;
 }
 
 /* In the child of a fork the thread is gone, perhaps with the lock. */
@@ -215,7 +228,7 @@ static void wake_and_unlock(watchdog *dog) {
 }
 
 /* If there is no thread to be had, the next callback tries again. */
-static void rouse(watchdog *dog) {
+static void wake_thread(watchdog *dog) {
   lock(dog);
   if (!dog->started) {
     sigset_t all, earlier;
@@ -228,9 +241,9 @@ static void rouse(watchdog *dog) {
   wake_and_unlock(dog);
 }
 
-static void close_suspicion(watchdog *dog, rondo_time since) {
+static void finish_stall(watchdog *dog, rondo_time since) {
   lock(dog);
-  suspicion *it = &dog->suspicion;
+  stall_state *it = &dog->stall;
   if (it->since == since && monotonic_now() - it->start >= dog->options.threshold)
     report(dog, true);
   it->since = 0;
@@ -242,7 +255,7 @@ static void end_activity(watchdog *dog) {
   rondo_time since = GET(dog->activity.since);
   if (!since) return;
   SET(dog->activity.since, 0);
-  if (GET(dog->sampling)) close_suspicion(dog, since);
+  if (GET(dog->sampling)) finish_stall(dog, since);
 }
 
 static void begin_activity(watchdog *dog, rondo_phase phase, const callback_frame *callback) {
@@ -251,7 +264,7 @@ static void begin_activity(watchdog *dog, rondo_phase phase, const callback_fram
   SET(dog->activity.kind, callback->kind);
   SET(dog->activity.code, callback->code);
   dog->activity.since = monotonic_now();
-  if (dog->parked || dog->forks != fork_count) rouse(dog);
+  if (dog->parked || dog->forks != fork_count) wake_thread(dog);
 }
 
 static void on_named(observer *self, rondo_loop *loop) {
@@ -349,10 +362,10 @@ int rondo_watchdog_sample(rondo_loop *loop, const rondo_sample *given) {
   if (!dog) return -ENOENT;
   lock(dog);
   if (dog->enclosing) {
-    evidence_add(&dog->enclosed, &sample);
-  } else if (still_suspect(dog)) {
-    evidence_add(&dog->suspicion.evidence, &sample);
-    if (dog->suspicion.owes_place && sample.stack && *sample.stack) report(dog, false);
+    profile_add(&dog->enclosed, &sample);
+  } else if (stall_goes_on(dog)) {
+    profile_add(&dog->stall.profile, &sample);
+    if (dog->stall.stack_is_missing && sample.stack && *sample.stack) report(dog, false);
   }
   wake_and_unlock(dog);
   return 0;
@@ -360,7 +373,7 @@ int rondo_watchdog_sample(rondo_loop *loop, const rondo_sample *given) {
 
 static void forget_enclosed(watchdog *dog) {
   lock(dog);
-  evidence_renew(&dog->enclosed);
+  profile_reset(&dog->enclosed);
   pthread_mutex_unlock(&dog->lock);
 }
 

@@ -1,5 +1,4 @@
-/* The watchdog. The loop's thread notes when each callback begins; a thread of its own sleeps until
- * that one would be late, and then takes samples of it. */
+/* What the other guards tell the watchdog. watchdog.c says how it works. */
 #ifndef OBSERVE_WATCHDOG_H
 #define OBSERVE_WATCHDOG_H
 

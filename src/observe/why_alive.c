@@ -60,8 +60,8 @@ static void add_handle(listing *listing, const rondo_handle *handle) {
   if (!handle->active || !handle->referenced) return;
   rondo_kind kind = handle->type->kind;
   const place *place = place_of(listing->loop, handle->from);
-  bool is_means = kind == RONDO_KIND_HOOK || kind == RONDO_KIND_WAKEUP;
-  if (listing->engine_lists && is_means && !(place && place->text)) return;
+  bool is_internal = kind == RONDO_KIND_HOOK || kind == RONDO_KIND_WAKEUP;
+  if (listing->engine_lists && is_internal && !(place && place->text)) return;
   char what[PATH_MAX];
   handle_in_words(handle, what, sizeof what);
   add(listing, kind, what, place);
@@ -99,7 +99,7 @@ static void add_operations(listing *listing) {
   }
   const place *all = places_all(listing->loop, &count);
   for (size_t i = 0; i < count; i++) {
-    if (!all[i].is_owed) continue;
+    if (!all[i].is_pending) continue;
     add(listing, all[i].kind, operation_in_words(all[i].kind), &all[i]);
     if (left) left--;
   }
@@ -109,7 +109,7 @@ static void add_operations(listing *listing) {
 static void add_all(listing *listing) {
   LIST_EACH (node, &listing->loop->handles)
     add_handle(listing, CONTAINER_OF(node, rondo_handle, closing.link));
-  if (!listing->engine_lists) records_visit(listing->loop, add_record, listing);
+  if (!listing->engine_lists) timers_visit(listing->loop, add_record, listing);
   add_operations(listing);
 }
 
@@ -125,7 +125,7 @@ int rondo_why_alive(rondo_loop *loop, rondo_reason_fn visit, void *context) {
   listing->engine_lists = engine && engine->list;
   add_all(listing);
   if (engine && engine->list) engine->list(engine->context, pass_on, listing);
-  /* What was taken for the engine's means may be an addon's own. */
+  /* What was taken for the engine's own plumbing may be an addon's own. */
   if (listing->engine_lists && !listing->count) {
     listing->engine_lists = false;
     add_all(listing);
