@@ -28,19 +28,14 @@ static int print_obstacle(const char *obstacle) {
 }
 
 /* Makes the survey that the layer will make, of the files instead of the loaded code. */
-static int print_survey(const char *host_path, const char *layer_path) {
-  const char *paths[] = {host_path, layer_path};
-  mapped_file files[2];
-  elf_image images[2];
-  for (int i = 0; i < 2; i++) {
-    file_map(&files[i], paths[i]);
-    elf_from_file(&images[i], files[i].bytes, files[i].size);
-  }
+static int print_survey(const char *host_path) {
+  mapped_file file;
+  elf_image image;
   survey plan;
-  bool possible = is_libuv_path(host_path) ? survey_for_binding(&plan, &images[0], &images[1])
-                                           : survey_for_jumps(&plan, &images[0], &images[1]);
-  for (int i = 0; i < 2; i++) file_unmap(&files[i]);
-
+  file_map(&file, host_path);
+  elf_from_file(&image, file.bytes, file.size);
+  bool possible = (is_libuv_path(host_path) ? survey_for_binding : survey_for_jumps)(&plan, &image);
+  file_unmap(&file);
   if (!possible) return print_obstacle(plan.obstacle);
   if (plan.jump_count)
     printf("attaches: yes, by redirecting %zu functions that it exports\n", plan.jump_count);
@@ -49,17 +44,17 @@ static int print_survey(const char *host_path, const char *layer_path) {
   return 0;
 }
 
-static int print_attachment(const program *found, const char *layer) {
+static int print_attachment(const program *found) {
   const char *obstacle = program_obstacle(found->kind);
   if (obstacle) return print_obstacle(obstacle);
   char library[PATH_MAX];
   if (found->kind == PROGRAM_EXPORTS_LIBUV) {
     puts("libuv:    static");
-    return print_survey(found->binary, layer);
+    return print_survey(found->binary);
   }
   if (found->kind == PROGRAM_DYNAMIC && libraries_find_libuv(found->binary, library)) {
     printf("libuv:    shared, in %s\n", library);
-    return print_survey(library, layer);
+    return print_survey(library);
   }
   if (found->kind == PROGRAM_UNREADABLE)
     puts("attaches: unknown: the file is empty or cannot be read");
@@ -88,10 +83,10 @@ static int info_main(int argc, char **argv) {
   printf("version:  %s\n", rondo_version());
   print_backend(backend);
   printf("layer:    %s\n", layer);
-  if (!name) return 0;
+  if (!name) return finish_output(0);
   printf("command:  %s\n", found.path);
   if (found.is_script) printf("script:   run by %s\n", found.binary);
-  return print_attachment(&found, layer);
+  return finish_output(print_attachment(&found));
 }
 
 const subcommand info_subcommand = {
@@ -99,7 +94,7 @@ const subcommand info_subcommand = {
     .usage = "[CMD]",
     .summary = "Say which back end this machine gives, and whether and how rondo attaches to CMD",
     .details =
-        "CMD is not run, and its arguments are ignored. The exit status is 1 if rondo run would\n"
-        "refuse to attach to it.\n",
+        "CMD is not run, and its arguments are ignored. The exit status is 1 if rondo cannot\n"
+        "attach to it.\n",
     .main = info_main,
 };

@@ -15,6 +15,10 @@ typedef struct launch {
  * after saying why. */
 int launch_prepare(launch *command, char **argv, const char *backend);
 
+/* The same, but a program that rondo cannot attach to may run on its own loop, after a line that
+ * names `flags` as having no effect. With NULL it may not. */
+int launch_prepare_run(launch *command, char **argv, const char *backend, const char *flags);
+
 /* Replaces this process with the command. It returns only on failure, with an exit code, after
  * saying why. */
 int launch_exec(const launch *command);

@@ -41,5 +41,5 @@ int main(int argc, char **argv) {
     return complain(EXIT_USAGE,
                     "there is no subcommand %s; see rondo --help, or try rondo run -- %s", word,
                     word);
-  return 0;
+  return finish_output(0);
 }

@@ -18,3 +18,8 @@ int complain(int status, const char *format, ...) {
 int environment_failure(void) {
   return complain(EXIT_OWN_FAILURE, "cannot set the command's environment: %s", strerror(errno));
 }
+
+int finish_output(int status) {
+  if (fflush(stdout) == 0 && !ferror(stdout)) return status;
+  return complain(EXIT_OWN_FAILURE, "cannot write to stdout: %s", strerror(errno));
+}

@@ -13,4 +13,7 @@ int complain(int status, const char *format, ...) __attribute__((format(printf, 
 /* Complains that setenv has failed with errno. */
 int environment_failure(void);
 
+/* Gives `status` if all that was printed has reached stdout, and otherwise complains. */
+int finish_output(int status);
+
 #endif

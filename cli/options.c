@@ -28,7 +28,7 @@ int next_option(const subcommand *self, int argc, char **argv, const char *lette
   if (option == 'h') {
     printf("usage: rondo %s %s\n\n%s.\n\n%s", self->name, self->usage, self->summary,
            self->details);
-    exit(0);
+    exit(finish_output(0));
   }
   return option;
 }

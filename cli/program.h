@@ -28,7 +28,10 @@ typedef struct program {
 /* Finds `name` as a shell would. Gives 0, or an exit code after saying why. */
 int program_find(program *found, const char *name);
 
-/* Why a program of this kind is not worth starting, with the way out; or NULL. */
+/* False if its dynamic linker would drop the layer, or fail on it. */
+static inline bool program_passes_layer_on(program_kind kind) { return kind < PROGRAM_PRIVILEGED; }
+
+/* Why rondo cannot attach to a program of this kind, with the way out; or NULL. */
 const char *program_obstacle(program_kind kind);
 
 #endif

@@ -1,11 +1,20 @@
 /* rondo run: becomes the command, so its output, signals and exit status need no forwarding. Only
  * under a schedule does it stay, to check the run. */
-#include <stddef.h>
+#include <stdio.h>
+#include <string.h>
 
 #include "guard_flags.h"
 #include "launch.h"
 #include "options.h"
 #include "schedule.h"
+
+enum { MAX_FLAGS = 512 };
+
+static void list_flag(char list[MAX_FLAGS], const struct option *known, int option) {
+  while (known->val != option) known++;
+  size_t length = strlen(list);
+  snprintf(list + length, MAX_FLAGS - length, "%s--%s", length ? ", " : "", known->name);
+}
 
 static int run_main(int argc, char **argv) {
   enum { BACKEND = 256, SCHEDULE, VIRTUAL_TIME };
@@ -21,20 +30,24 @@ static int run_main(int argc, char **argv) {
   const rondo_schedule *schedule = NULL;
   bool virtual_time = false;
   guard_flags guards = {0};
+  char flags[MAX_FLAGS] = "";
   for (int option = 0; (option = next_option(&run_subcommand, argc, argv, "", options)) != -1;) {
     if (option == BACKEND) backend = optarg;
     if (option == SCHEDULE) schedule = schedule_option(&run_subcommand, optarg);
     if (option == VIRTUAL_TIME) virtual_time = true;
     guard_flags_read(&guards, &run_subcommand, option, optarg);
+    list_flag(flags, options, option);
   }
   if (optind == argc)
     usage_error(&run_subcommand, "run needs a command, as in rondo run -- node app.js");
 
   launch command;
-  int status = launch_prepare(&command, argv + optind, backend);
-  if (!status) status = guard_flags_export(&guards);
+  bool scheduled = schedule || virtual_time;
+  int status = launch_prepare_run(&command, argv + optind, backend, scheduled ? NULL : flags);
+  if (!status && program_passes_layer_on(command.program.kind))
+    status = guard_flags_export(&guards);
   if (status) return status;
-  return schedule || virtual_time ? replay_run(&command, schedule) : launch_exec(&command);
+  return scheduled ? replay_run(&command, schedule) : launch_exec(&command);
 }
 
 const subcommand run_subcommand = {
@@ -47,8 +60,11 @@ const subcommand run_subcommand = {
         "  --schedule TOKEN       Replay an order that rondo explore has found.\n"
         "  --virtual-time         Let waits take no real time.\n" GUARD_HELP
         "\n"
+        "A program that rondo cannot attach to runs on its own loop, after a line that says\n"
+        "why. With --schedule or --virtual-time it is refused.\n"
+        "\n"
         "The exit status is the command's own, or else 2 for wrong usage, 125 if the kernel\n"
-        "refuses the back end or rondo itself fails, 126 if the command cannot be run or\n"
-        "attached to, and 127 if it is not found.\n",
+        "refuses the back end or rondo itself fails, 126 if the command cannot be run or is\n"
+        "refused, and 127 if it is not found.\n",
     .main = run_main,
 };

@@ -1,7 +1,7 @@
 # The rondo command, from every source under cli/.
 
 # `rondo info` makes the layer's own survey of a program.
-set(survey_sources uv/attach/elf_image.c uv/attach/helpers.c uv/attach/survey.c)
+set(survey_sources uv/attach/elf_image.c uv/attach/functions.c uv/attach/survey.c)
 add_library(rondo_survey STATIC ${survey_sources})
 target_include_directories(rondo_survey PUBLIC uv)
 

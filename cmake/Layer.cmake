@@ -7,6 +7,7 @@ find_library(URING_ARCHIVE NAMES liburing.a uring REQUIRED)
 file(GLOB_RECURSE layer_sources CONFIGURE_DEPENDS uv/*.c)
 add_library(rondo-uv SHARED ${layer_sources} $<TARGET_OBJECTS:rondo_objects>)
 target_include_directories(rondo-uv PRIVATE include ${UV_INCLUDE_DIR})
+target_compile_definitions(rondo-uv PRIVATE BUILDING_LAYER)
 target_compile_options(rondo-uv PRIVATE ${lto_flags})
 target_link_libraries(rondo-uv PRIVATE ${URING_ARCHIVE} Threads::Threads ${CMAKE_DL_LIBS})
 

@@ -30,12 +30,11 @@ const char *addon_text(napi_env env, napi_value value, char *text, size_t size) 
   return value && napi_get_value_string_utf8(env, value, text, size, NULL) == napi_ok ? text : NULL;
 }
 
-/* A child may have inherited NODE_OPTIONS without LD_PRELOAD. The layer keeps its loop where libuv
- * has its own private state. */
+/* A child may have inherited NODE_OPTIONS without LD_PRELOAD, or have kept its own loop. */
 static rondo_loop *loop_of(napi_env env) {
   uv_loop_t *loop = NULL;
-  if (!dlsym(RTLD_DEFAULT, "rondo_version")) return NULL;
-  return napi_get_uv_event_loop(env, &loop) == napi_ok ? loop->internal_fields : NULL;
+  rondo_loop *(*behind)(uv_loop_t *) = dlsym(RTLD_DEFAULT, "rondo_loop_behind");
+  return behind && napi_get_uv_event_loop(env, &loop) == napi_ok ? behind(loop) : NULL;
 }
 
 static void export_table(napi_env env, napi_value exports, const addon_function *table,

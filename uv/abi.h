@@ -1,9 +1,10 @@
-/* libuv's interface as of 1.52: Debian's header, which is 1.44, and what was added since. Only what
- * is declared here is exported. */
+/* libuv's interface as of 1.53: Debian's header, which is 1.44, and what was added since. */
 #ifndef UV_LAYER_ABI_H
 #define UV_LAYER_ABI_H
 
 #include <uv.h>
+
+#include "attach/functions.h"
 
 #if UV_VERSION_HEX < 0x012d00
 typedef struct uv_metrics_s {
@@ -36,6 +37,17 @@ UV_EXTERN int uv_udp_try_send2(uv_udp_t *handle, unsigned count, uv_buf_t *buffe
 UV_EXTERN int uv_tcp_keepalive_ex(uv_tcp_t *handle, int on, unsigned idle, unsigned interval,
                                   unsigned probes);
 UV_EXTERN int uv_udp_open_ex(uv_udp_t *handle, uv_os_sock_t socket, unsigned flags);
+#endif
+
+#if UV_VERSION_HEX < 0x013500
+UV_EXTERN size_t uv_write_nwritten(const uv_write_t *request);
+#endif
+
+/* The symbol uv_run is a jump in entry.c, and the layer's function is uv_run.layer. */
+#ifdef BUILDING_LAYER
+#define LAYER_SUFFIX ".layer"
+#define RENAME(name) extern __typeof__(uv_##name) uv_##name __asm__("uv_" #name LAYER_SUFFIX);
+LAYER_FUNCTIONS(RENAME)
 #endif
 
 #endif

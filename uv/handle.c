@@ -113,7 +113,8 @@ int uv_recv_buffer_size(uv_handle_t *handle, int *value) {
 /* Two marks in the list, which are no handles, keep our place and the end of what was there. */
 void uv_walk(uv_loop_t *loop, uv_walk_cb visit, void *argument) {
   uv_handle_t marks[2] = {{.type = UV_UNKNOWN_HANDLE}, {.type = UV_UNKNOWN_HANDLE}};
-  queue *head = queue_of(&loop->handle_queue);
+  /* GCC cannot see that the marks leave the list again, and would warn. */
+  queue *volatile head = queue_of(&loop->handle_queue);
   queue *place = queue_of(&marks[0].handle_queue), *end = queue_of(&marks[1].handle_queue);
   queue_insert_before(head, end);
   queue_insert_before(head->next, place);

@@ -38,4 +38,7 @@ void layer_stream_closing(uv_stream_t *stream);
 void layer_pipe_closing(uv_pipe_t *pipe);
 void layer_udp_closing(uv_udp_t *udp);
 
+/* uv_cancel of a write. */
+int layer_write_cancel(uv_write_t *request);
+
 #endif

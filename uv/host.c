@@ -1,35 +1,42 @@
-/* Finds the process's libuv and attaches to it. The layer is loaded into programs without libuv
- * too, and libuv may be loaded late and privately, so it is found by reading symbol tables, never
- * by linking to it. */
+/* Finds the process's libuv and attaches to it, or leaves the program on its own loop.
+ *
+ * The layer is loaded into programs without libuv too, and libuv may be loaded late and privately,
+ * so it is found by reading symbol tables, never by linking to it. The constructor deals with a
+ * libuv that is there at start, and the first loop with one that came later. After the first loop
+ * the decision stands. */
 #include "host.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
+#include <pthread.h>
 #include <stdatomic.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "attach/environment.h"
-#include "attach/redirect.h"
+#include "attach/survey.h"
 
-enum { MAX_HOSTS = 8, NEWEST_VERSION = 0x013400 };
+enum { MAX_HOSTS = 8, NEWEST_VERSION = 0x013500 };
 
 typedef struct host {
   elf_image image;
+  const char *path;
   bool needs_jumps; /* some of its callers would not be bound to the layer */
 } host;
 
 /* What is loaded now. It is never kept, since a library may be unloaded. */
-typedef struct census {
-  elf_image layer;
-  host hosts[MAX_HOSTS];
-  size_t host_count;
-} census;
+typedef struct hosts {
+  host list[MAX_HOSTS];
+  size_t count;
+  bool past_layer;
+} hosts;
 
-/* Set once a libuv has been accepted. */
-static atomic_uint accepted_version;
+/* Written under `deciding`, or by the constructor. Its release publishes layer_targets. */
+static _Atomic enum { UNSEEN, SURVEYED, ATTACHED, OWN_LOOP } state;
+static pthread_mutex_t deciding = PTHREAD_MUTEX_INITIALIZER;
+
+static atomic_uint known_version; /* only a cache, so it orders nothing */
 
 /* The first instructions of a uv_replace_allocator that now jumps to ours. */
 static struct {
@@ -38,31 +45,26 @@ static struct {
 } displaced[MAX_HOSTS];
 static size_t displaced_count;
 
-static _Noreturn void refuse_to_attach(const char *obstacle) {
-  dprintf(STDERR_FILENO, "rondo: cannot attach to %s: %s\n", program_invocation_name, obstacle);
-  _exit(EXIT_CANNOT_RUN);
+static bool holds(const elf_image *image, uintptr_t address) {
+  return elf_bytes(image, address - image->base, 1);
 }
 
-static int count_in(struct dl_phdr_info *object, size_t size, void *context) {
+static int add_host(struct dl_phdr_info *object, size_t size, void *context) {
   (void)size;
-  census *found = context;
+  hosts *found = context;
   elf_image image;
   elf_from_memory(&image, object->dlpi_addr, object->dlpi_phdr, object->dlpi_phnum);
-  if (elf_bytes(&image, (uintptr_t)count_in - image.base, 1)) {
-    found->layer = image;
-  } else if (exports_libuv(&image)) {
-    if (found->host_count == MAX_HOSTS)
-      refuse_to_attach("it has more than 8 copies of libuv; link its libraries to libuv.so");
-    bool precedes_layer = !found->layer.segments;
-    found->hosts[found->host_count++] =
-        (host){image, .needs_jumps = precedes_layer || !is_libuv_path(object->dlpi_name)};
-  }
-  return 0;
+  if (holds(&image, (uintptr_t)add_host))
+    found->past_layer = true;
+  else if (exports_libuv(&image))
+    found->list[found->count++] =
+        (host){image, object->dlpi_name, !found->past_layer || !is_libuv_path(object->dlpi_name)};
+  return found->count == MAX_HOSTS;
 }
 
-static void take_census(census *found) {
-  *found = (census){0};
-  dl_iterate_phdr(count_in, found);
+static void find_hosts(hosts *found) {
+  *found = (hosts){0};
+  dl_iterate_phdr(add_host, found);
 }
 
 /* 0 if the host lacks the function. */
@@ -71,75 +73,153 @@ static uintptr_t address_in(const host *owner, const char *name) {
   return function ? owner->image.base + function->st_value : 0;
 }
 
-static bool write_jumps(survey *plan, const host *owner, const elf_image *layer) {
-  if (!survey_for_jumps(plan, &owner->image, layer)) return false;
-  uintptr_t function = address_in(owner, "uv_replace_allocator");
-  if (function) memcpy(displaced[displaced_count].bytes, (void *)function, JUMP_SIZE);
-  int error = redirect_all(plan, &owner->image, layer);
-  if (error) {
-    snprintf(plan->obstacle, sizeof plan->obstacle,
-             "its libuv is linked in, and this process may not make code writable (%s); lift that "
-             "rule (MemoryDenyWriteExecute in systemd), or use a build that links to libuv.so",
-             strerrorname_np(-error));
-    return false;
-  }
-  displaced[displaced_count++].function = function;
-  return true;
-}
-
-static bool is_the_command(void) {
-  const char *pid = getenv(COMMAND_PID_VARIABLE);
-  return pid && strtol(pid, NULL, 10) == getpid();
-}
-
-/* Whether the constructor has surveyed a libuv and found nothing in the way. */
-static bool attached_at_start;
-
-/* A child that cannot be attached keeps its own loop if it has one linked in. With a shared libuv
- * it is bound to the layer already, so host_check stops it if it ever makes a loop. */
-__attribute__((constructor)) static void attach(void) {
-  int saved = errno;
-  census found;
-  take_census(&found);
-  for (size_t i = 0; i < found.host_count; i++) {
-    const host *owner = &found.hosts[i];
-    survey plan;
-    attached_at_start = owner->needs_jumps ? write_jumps(&plan, owner, &found.layer)
-                                           : survey_for_binding(&plan, &owner->image, &found.layer);
-    if (attached_at_start) continue;
-    if (is_the_command()) refuse_to_attach(plan.obstacle);
-    break;
-  }
-  errno = saved;
-}
-
-static unsigned accept_host(void) {
-  census found;
-  take_census(&found);
-  for (size_t i = 0; i < found.host_count && !attached_at_start; i++) {
-    survey plan;
-    if (!survey_for_binding(&plan, &found.hosts[i].image, &found.layer))
-      refuse_to_attach(plan.obstacle);
-  }
-  uintptr_t function = found.host_count ? address_in(&found.hosts[0], "uv_version") : 0;
+/* A build from between two releases has the number of the earlier one. */
+static unsigned version_of(const host *owner) {
+  uintptr_t function = address_in(owner, "uv_version");
   unsigned version = function ? ((unsigned (*)(void))function)() : NEWEST_VERSION;
-  if (version >> 16 != 1) refuse_to_attach("its libuv is not of version 1; use libuv 1.44 to 1.52");
-  atomic_store_explicit(&accepted_version, version, memory_order_relaxed);
-  return version;
+  return version < 0x013500 && address_in(owner, "uv_write_nwritten") ? 0x013500 : version;
 }
 
 unsigned host_version(void) {
-  unsigned version = atomic_load_explicit(&accepted_version, memory_order_relaxed);
-  return version ? version : accept_host();
+  unsigned version = atomic_load_explicit(&known_version, memory_order_relaxed);
+  if (version) return version;
+  hosts found;
+  find_hosts(&found);
+  version = found.count ? version_of(found.list) : NEWEST_VERSION;
+  atomic_store_explicit(&known_version, version, memory_order_relaxed);
+  return version;
 }
 
-void host_check(void) { host_version(); }
+/* The code stays executable throughout. Another thread may be running it, and a policy that forbids
+ * writable code may also forbid making it executable again. */
+static int set_writable(uintptr_t first, uintptr_t last, bool writable) {
+  uintptr_t start = first - first % (uintptr_t)getpagesize();
+  int protection = PROT_READ | PROT_EXEC | (writable ? PROT_WRITE : 0);
+  return mprotect((void *)start, last + JUMP_SIZE - start, protection) ? -errno : 0;
+}
 
-void host_check_not_bypassed(void) {
-  if (!atomic_load_explicit(&accepted_version, memory_order_relaxed))
-    refuse_to_attach(
-        "it looks functions up in libuv's own handle, as an FFI does, which passes rondo by; look "
-        "them up in RTLD_DEFAULT, or run it without rondo");
+/* Writes all of the survey's jumps, or none. */
+static bool write_jumps(survey *plan, const host *owner) {
+  uintptr_t base = owner->image.base, first = base + plan->jumps[0].from;
+  uintptr_t last = base + plan->jumps[plan->jump_count - 1].from;
+  int error = set_writable(first, last, true);
+  if (error)
+    return survey_fails(plan,
+                        "its libuv is linked in, and this process may not make code writable (%s); "
+                        "lift that rule (MemoryDenyWriteExecute in systemd), or use a build that "
+                        "links to libuv.so",
+                        strerrorname_np(-error));
+  uintptr_t function = address_in(owner, "uv_replace_allocator");
+  if (function) memcpy(displaced[displaced_count].bytes, (void *)function, JUMP_SIZE);
+  displaced[displaced_count++].function = function;
+  for (const jump *each = plan->jumps; each < plan->jumps + plan->jump_count; each++)
+    write_jump((unsigned char *)(base + each->from), (uintptr_t)layer_targets[each->index]);
+  set_writable(first, last, false);
+  return true;
+}
+
+/* A library that is loaded late gets no jumps, since its code may be running. */
+static bool survey_host(survey *plan, const host *owner, bool at_start) {
+  const elf_image *image = &owner->image;
+  bool possible = at_start && owner->needs_jumps
+                      ? survey_for_jumps(plan, image)
+                      : survey_for_binding(plan, image) &&
+                            (is_libuv_path(owner->path) || survey_calls(plan, image));
+  return possible && (version_of(owner) >> 16 == 1 ||
+                      survey_fails(plan, "its libuv is not of version 1; use libuv 1.44 to 1.53"));
+}
+
+/* Gives the host that stands in the way, or NULL. No jump is written until all have passed. */
+static const host *attach_all(survey *plan, const hosts *found, bool at_start) {
+  const host *end = found->list + found->count;
+  for (const host *owner = found->list; owner < end; owner++)
+    if (!survey_host(plan, owner, at_start)) return owner;
+  for (const host *owner = found->list; at_start && owner < end; owner++) {
+    if (!owner->needs_jumps) continue;
+    if (found->count > 1) survey_for_jumps(plan, &owner->image);
+    if (!write_jumps(plan, owner)) return owner;
+  }
+  return NULL;
+}
+
+static void keep_own_loop(const host *owner, const char *obstacle) {
+  const char *pid = getenv(COMMAND_PID_VARIABLE), *reported = getenv(REPORTED_VARIABLE);
+  if (!getenv(FLAGS_VARIABLE) && pid && strtol(pid, NULL, 10) == getpid()) {
+    fprintf(stderr, "rondo: cannot attach to %s: %s\n", program_invocation_name, obstacle);
+    _exit(EXIT_CANNOT_RUN);
+  }
+  if (!reported || strcmp(reported, obstacle) != 0)
+    report_own_loop(program_invocation_name, obstacle);
+  for (int index = 0; index < LAYER_FUNCTION_COUNT; index++) {
+    uintptr_t function = address_in(owner, layer_names[index]);
+    if (function) layer_targets[index] = (void (*)(void))function;
+  }
+  state = OWN_LOOP;
+}
+
+__attribute__((constructor)) static void attach_at_start(void) {
+  int saved = errno;
+  hosts found;
+  survey plan;
+  find_hosts(&found);
+  /* The constructor of a library that comes before this one may have made a loop already. */
+  const host *failed = state == OWN_LOOP ? NULL : attach_all(&plan, &found, true);
+  if (failed && state == UNSEEN) {
+    keep_own_loop(failed, plan.obstacle);
+    setenv(REPORTED_VARIABLE, plan.obstacle, 1);
+  }
+  if (found.count && state == UNSEEN) state = SURVEYED;
+  errno = saved;
+}
+
+/* If libuv's own code is what calls the layer, the program has gone around it. */
+static const host *find_bypassed(survey *plan, const hosts *found, const void *caller,
+                                 bool from_loop_init) {
+  for (const host *owner = found->list; owner < found->list + found->count; owner++) {
+    if (!holds(&owner->image, (uintptr_t)caller)) continue;
+    if (!from_loop_init && !is_libuv_path(owner->path)) continue;
+    survey_fails(plan,
+                 "it looks functions up in libuv's own handle, as an FFI does, which passes rondo "
+                 "by; look them up in RTLD_DEFAULT");
+    return owner;
+  }
+  return NULL;
+}
+
+static void attach_at_first_loop(const void *caller, bool from_loop_init) {
+  hosts found;
+  survey plan;
+  find_hosts(&found);
+  const host *failed = NULL;
+  if (!displaced_count) failed = find_bypassed(&plan, &found, caller, from_loop_init);
+  if (!failed && state == UNSEEN) failed = attach_all(&plan, &found, false);
+  if (!failed) {
+    state = ATTACHED;
+    return;
+  }
+  dlopen(failed->path, RTLD_LAZY | RTLD_NOLOAD); /* The table will lead into it for good. */
+  keep_own_loop(failed, plan.obstacle);
+}
+
+bool host_is_attached(const void *caller, bool from_loop_init) {
+  if (state < ATTACHED) {
+    pthread_mutex_lock(&deciding);
+    if (state < ATTACHED) attach_at_first_loop(caller, from_loop_init);
+    pthread_mutex_unlock(&deciding);
+  }
+  return state == ATTACHED;
+}
+
+/* Swaps a function's first instructions with `bytes`: 0 or a negative errno. */
+static int exchange_code(uintptr_t function, unsigned char bytes[JUMP_SIZE]) {
+  int error = set_writable(function, function, true);
+  if (error) return error;
+  unsigned char present[JUMP_SIZE];
+  memcpy(present, (void *)function, JUMP_SIZE);
+  memcpy((void *)function, bytes, JUMP_SIZE);
+  memcpy(bytes, present, JUMP_SIZE);
+  set_writable(function, function, false);
+  return 0;
 }
 
 static int call_replace_allocator(uintptr_t function, const host_allocator *allocator) {
@@ -154,21 +234,21 @@ static int call_replace_allocator(uintptr_t function, const host_allocator *allo
 static int share_with(uintptr_t function, const host_allocator *allocator) {
   for (size_t i = 0; i < displaced_count; i++) {
     if (displaced[i].function != function) continue;
-    int error = redirect_exchange(function, displaced[i].bytes);
+    int error = exchange_code(function, displaced[i].bytes);
     if (error) return error;
     error = call_replace_allocator(function, allocator);
-    redirect_exchange(function, displaced[i].bytes);
+    exchange_code(function, displaced[i].bytes);
     return error;
   }
   return call_replace_allocator(function, allocator);
 }
 
 int host_share_allocator(const host_allocator *allocator) {
-  census found;
-  take_census(&found);
+  hosts found;
+  find_hosts(&found);
   int error = 0;
-  for (size_t i = 0; i < found.host_count && !error; i++) {
-    uintptr_t function = address_in(&found.hosts[i], "uv_replace_allocator");
+  for (size_t i = 0; i < found.count && !error; i++) {
+    uintptr_t function = address_in(&found.list[i], "uv_replace_allocator");
     if (function) error = share_with(function, allocator);
   }
   return error;

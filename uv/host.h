@@ -2,18 +2,21 @@
 #ifndef UV_LAYER_HOST_H
 #define UV_LAYER_HOST_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Its uv_version(): 0x012c02 for 1.44.2. */
 unsigned host_version(void);
 
-/* Called before each loop is made. Ends the process, with the reason, if the layer and this libuv
- * cannot work together. */
-void host_check(void);
+/* Asked before a loop is made: whether the layer is to serve this process. If not, the reason has
+ * been given, and the caller passes its own call on with HOSTS_OWN; later calls go straight to the
+ * host. `caller` is the return address, and `from_loop_init` says that the function is one that
+ * only libuv's own uv_loop_init would call before there is a loop. */
+bool host_is_attached(const void *caller, bool from_loop_init);
 
-/* Called by uv_signal_init, the first of the layer's functions that the host's own uv_loop_init
- * reaches. Ends the process, with the reason, if the layer has made no loop. */
-void host_check_not_bypassed(void);
+/* Where the exported functions lead: see entry.c. */
+extern void (*layer_targets[])(void);
+#define HOSTS_OWN(function) ((__typeof__(&(function)))layer_targets[INDEX_OF_##function])
 
 typedef struct host_allocator {
   void *(*allocate)(size_t size);

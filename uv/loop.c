@@ -36,7 +36,7 @@ static void exit_unless_usable(void) {
 }
 
 int uv_loop_init(uv_loop_t *loop) {
-  host_check();
+  if (!host_is_attached(__builtin_return_address(0), false)) return HOSTS_OWN(uv_loop_init)(loop);
   rondo_loop_options options = {.size = sizeof options, .flags = RONDO_LOOP_LIBUV_RULES};
   if (host_version() < FIRST_WITH_TIMERS_LAST) options.flags |= RONDO_LOOP_TIMERS_FIRST;
   options.flags |= role_flags();
@@ -46,9 +46,20 @@ int uv_loop_init(uv_loop_t *loop) {
     exit_unless_usable();
     return error;
   }
+  error = rondo_signal_reserve(counterpart);
+  if (error) {
+    rondo_loop_destroy(counterpart);
+    return error;
+  }
   *loop = (uv_loop_t){.data = loop->data, .internal_fields = counterpart, .backend_fd = -1};
   queue_init(queue_of(&loop->handle_queue));
+  rondo_loop_count_in(counterpart, &loop->active_handles, &loop->active_reqs.count);
   return 0;
+}
+
+/* For the agent: NULL if the process has kept its own loop. */
+RONDO_API rondo_loop *rondo_loop_behind(uv_loop_t *loop) {
+  return host_is_attached(NULL, false) ? inner_loop(loop) : NULL;
 }
 
 int uv_loop_close(uv_loop_t *loop) {
@@ -61,6 +72,7 @@ int uv_loop_close(uv_loop_t *loop) {
 }
 
 uv_loop_t *uv_default_loop(void) {
+  if (!host_is_attached(__builtin_return_address(0), false)) return HOSTS_OWN(uv_default_loop)();
   if (!has_default_loop) has_default_loop = uv_loop_init(&default_loop) == 0;
   return has_default_loop ? &default_loop : NULL;
 }
@@ -96,13 +108,18 @@ int uv_run(uv_loop_t *loop, uv_run_mode mode) {
   rondo_loop *counterpart = inner_loop(loop);
   int alive = mode == UV_RUN_DEFAULT ? rondo_run(counterpart)
                                      : rondo_run_turn(counterpart, mode == UV_RUN_ONCE);
+  __atomic_store_n(&loop->stop_flag, 0, __ATOMIC_RELAXED);
   if (alive >= 0) return alive;
   fprintf(stderr, "rondo: uv_run: %s\n",
           alive == -EPERM ? "another thread is running this loop" : strerror(-alive));
   abort();
 }
 
-void uv_stop(uv_loop_t *loop) { rondo_stop(inner_loop(loop)); }
+/* Programs call this from other threads too. The field is only for them to read. */
+void uv_stop(uv_loop_t *loop) {
+  __atomic_store_n(&loop->stop_flag, 1, __ATOMIC_RELAXED);
+  rondo_stop(inner_loop(loop));
+}
 
 int uv_loop_alive(const uv_loop_t *loop) { return rondo_loop_alive(inner_loop(loop)); }
 

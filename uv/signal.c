@@ -10,7 +10,8 @@ static void on_signal(void *context, int signal) {
 }
 
 int uv_signal_init(uv_loop_t *loop, uv_signal_t *handle) {
-  host_check_not_bypassed();
+  if (!host_is_attached(__builtin_return_address(0), true))
+    return HOSTS_OWN(uv_signal_init)(loop, handle);
   rondo_handle *counterpart;
   int error = rondo_signal_create(inner_loop(loop), &counterpart, on_signal, handle);
   if (error) return error;

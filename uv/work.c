@@ -53,6 +53,8 @@ static int cancel_if(bool has_job, uv_req_t *request) {
 
 int uv_cancel(uv_req_t *request) {
   switch (request->type) {
+    case UV_WRITE:
+      return layer_write_cancel((uv_write_t *)request);
     case UV_FS:
       return cancel_if(((uv_fs_t *)request)->cb, request);
     case UV_GETADDRINFO:

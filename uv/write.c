@@ -6,7 +6,7 @@
 #include "host.h"
 #include "stream.h"
 
-enum { MAX_BUFFERS = 1024 * 1024 };
+enum { MAX_BUFFERS = 1024 * 1024, NWRITTEN = 5 /* the word in which libuv 1.53 keeps it */ };
 
 static void release_buffers(uv_write_t *request) {
   if (request->bufs != request->bufsml) host_free(request->bufs);
@@ -14,10 +14,10 @@ static void release_buffers(uv_write_t *request) {
 }
 
 static void on_written(void *op, int status, size_t written) {
-  (void)written;
   uv_write_t *request = OWNER_OF(op, uv_write_t, reserved);
   release_buffers(request);
   request->error = status;
+  request->reserved[NWRITTEN] = (void *)written;
   NAME_CALLBACK(request->handle, request->cb);
   if (request->cb) request->cb(request, status);
 }
@@ -58,6 +58,15 @@ int uv_write2(uv_write_t *request, uv_stream_t *stream, const uv_buf_t bufs[], u
 int uv_write(uv_write_t *request, uv_stream_t *stream, const uv_buf_t bufs[], unsigned count,
              uv_write_cb callback) {
   return uv_write2(request, stream, bufs, count, NULL, callback);
+}
+
+size_t uv_write_nwritten(const uv_write_t *request) { return (size_t)request->reserved[NWRITTEN]; }
+
+/* Before 1.53 the write goes on, and a program that cancels all its requests leans on that. */
+int layer_write_cancel(uv_write_t *request) {
+  if (host_version() < 0x013500) return UV_EINVAL;
+  if (uv_is_closing((uv_handle_t *)request->handle)) return UV_EBUSY;
+  return rondo_write_cancel(inner(request->handle), (rondo_write_op *)request->reserved);
 }
 
 int uv_try_write2(uv_stream_t *stream, const uv_buf_t bufs[], unsigned count, uv_stream_t *sent) {

@@ -77,7 +77,7 @@ static int open_pipe(rondo_loop *loop, signals *state) {
   if (pipe2(ends, O_CLOEXEC | O_NONBLOCK)) return -errno;
   watcher_init(&state->watcher, ends[0], read_signals);
   state->watcher.flags = WATCHER_LAST;
-  int error = watcher_set(loop, &state->watcher, RONDO_READABLE);
+  int error = list_empty(&state->waiters) ? 0 : watcher_set(loop, &state->watcher, RONDO_READABLE);
   if (error) {
     close(ends[0]);
     close(ends[1]);
@@ -126,6 +126,8 @@ static const service_type signal_service = {
     .stop = close_pipe,
 };
 
+int rondo_signal_reserve(rondo_loop *loop) { return service_start(loop, &signal_service); }
+
 static void release(rondo_loop *loop, const signal_waiter *waiter) {
   signal_release(waiter->signal, waiter->once, loop->flags & RONDO_LOOP_LIBUV_RULES);
 }
@@ -144,7 +146,8 @@ int signal_waiter_start(rondo_loop *loop, signal_waiter *waiter, int signal, boo
   if (signal && signal == waiter->signal) return change_once(loop, waiter, once);
   signal_waiter_stop(loop, waiter);
   if (signal <= 0 || signal >= NSIG) return -EINVAL;
-  int error = service_start(loop, &signal_service);
+  int error = rondo_signal_reserve(loop);
+  if (!error) error = watcher_set(loop, &signals_of(loop)->watcher, RONDO_READABLE);
   if (error) return error;
 
   /* In this order, every signal that is counted after `heard` is also written to the pipe. */

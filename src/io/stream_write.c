@@ -223,6 +223,28 @@ int rondo_write_start(rondo_handle *handle, rondo_write_op *op, struct iovec *pi
   return 0;
 }
 
+/* The write moves to the front of those that wait, and ends there. */
+int rondo_write_cancel(rondo_handle *handle, rondo_write_op *op) {
+  int error = op ? stream_check(handle) : -EINVAL;
+  if (error) return error;
+  stream *sink = (stream *)handle;
+  rondo_write_op **front = &sink->first;
+  while (*front != sink->unwritten) front = &(*front)->next;
+  rondo_write_op **link = front;
+  while (*link && *link != op) link = &(*link)->next;
+  if (!*link) return 0;
+  if (link != front) {
+    *link = op->next;
+    if (sink->last == op) sink->last = CONTAINER_OF(link, rondo_write_op, next);
+    op->next = *front;
+    *front = sink->unwritten = op;
+  }
+  op->status = -ECANCELED;
+  end_write(sink);
+  task_defer(handle->loop, &sink->pending);
+  return stream_update(sink);
+}
+
 static int keep_rest(stream *stream, copying_write *write) {
   int error = stream_attach(stream);
   if (error || !write->piece.iov_len) return error;

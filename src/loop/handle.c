@@ -42,7 +42,7 @@ void handle_discard(rondo_handle *handle) {
 void handle_set_active(rondo_handle *handle, bool active) {
   if (handle->active == active) return;
   handle->active = active;
-  if (handle->referenced) handle->loop->referenced += active ? 1 : (size_t)-1;
+  if (handle->referenced) count_referenced(handle->loop, active ? 1 : (size_t)-1);
 }
 
 void handle_hold(rondo_handle *handle) { handle->holds++; }

@@ -34,6 +34,7 @@ static rondo_loop *allocate(unsigned flags) {
   for (size_t i = 0; i < sizeof lists / sizeof lists[0]; i++) list_init(lists[i]);
   loop->poller.ready = (ready_event *)(loop + 1);
   results_init(&loop->results);
+  loop->referenced_copy = loop->operations_copy = &loop->unread_copy;
   return loop;
 }
 
@@ -64,6 +65,11 @@ int rondo_loop_create(rondo_loop **out, const rondo_loop_options *given) {
   observers_start(loop);
   *out = loop;
   return 0;
+}
+
+void rondo_loop_count_in(rondo_loop *loop, unsigned *referenced, unsigned *operations) {
+  loop->referenced_copy = referenced;
+  loop->operations_copy = operations;
 }
 
 int rondo_loop_destroy(rondo_loop *loop) {

@@ -25,6 +25,7 @@ struct rondo_loop {
   rondo_time now;    /* see loop/clock.h: read it with rondo_now */
   size_t referenced; /* handles, timers and immediates that keep the loop alive */
   size_t operations; /* accepted, and still owed their callback */
+  unsigned *referenced_copy, *operations_copy, unread_copy; /* see rondo_loop_count_in */
 
   list pending, closing;     /* tasks */
   list idle, prepare, check; /* hooks */
@@ -64,7 +65,13 @@ static inline int loop_check(rondo_loop *loop) {
 }
 
 /* Counts an operation that is no job. End it just before its callback. */
-static inline void operation_begin(rondo_loop *loop) { loop->operations++; }
-static inline void operation_end(rondo_loop *loop) { loop->operations--; }
+static inline void operation_begin(rondo_loop *loop) {
+  *loop->operations_copy = ++loop->operations;
+}
+static inline void operation_end(rondo_loop *loop) { *loop->operations_copy = --loop->operations; }
+
+static inline void count_referenced(rondo_loop *loop, size_t step) {
+  *loop->referenced_copy = loop->referenced += step;
+}
 
 #endif

@@ -47,7 +47,7 @@ rondo_timer *record_find(rondo_loop *loop, rondo_id id) {
 
 static void count(rondo_loop *loop, const rondo_timer *record, bool in) {
   size_t step = in ? 1 : (size_t)-1;
-  loop->referenced += step;
+  count_referenced(loop, step);
   if (record->kind == RONDO_KIND_IMMEDIATE) loop->timers.referenced_immediates += step;
 }
 

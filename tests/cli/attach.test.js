@@ -1,9 +1,10 @@
 'use strict';
 
 const assert = require('node:assert/strict');
+const fs = require('node:fs');
 const { test } = require('node:test');
 const { backends, nodeOnRondo, rondo, rondoPath, run, sanitizer } = require('../support/rondo');
-const { assertPrints, assertRefused, host, rondoRun } = require('./expect');
+const { assertOwnLoop, assertPrints, directory, host, rondoRun, writeProgram } = require('./expect');
 
 const asChild = (...command) => ['sh', '-c', '"$@"; exit $?', 'sh', ...command];
 const allocatorReport = 'helper yes, loop yes\nhelper no, loop no\n';
@@ -30,23 +31,52 @@ for (const [name, how] of [
   });
 }
 
-for (const [name, reason] of [
-  ['exported_future', /has uv_loop_teleport, which rondo .* does not know/],
-  ['exported_packed', /too tightly for a jump at uv_metrics_info/],
-  ['exported_partly', /exports only part of its libuv/],
-  ['hidden', /has a static libuv and does not export it/],
-  ['static', /statically linked/],
+// Debian's libuv.so with one function renamed, as if a later release had added it.
+const libuv = fs.readFileSync(/shared, in (.*)/.exec(rondo(['info', host('shared')]).stdout)[1]);
+libuv.write('uv_teleport', libuv.indexOf('\0uv_cpu_info\0') + 1);
+writeProgram('libuv.so.1', libuv);
+const future = { LD_LIBRARY_PATH: directory };
+
+// The last two never load the layer, or hide libuv from it, so only the command can tell.
+for (const [name, reason, toldOfChild, env] of [
+  ['exported_future', /has uv_loop_teleport, which rondo .* does not know/, true],
+  ['shared', /has uv_teleport, which rondo .* does not know/, true, future],
+  ['exported_inlined', /calls inlined or cloned \(LTO\)/, true],
+  ['exported_packed', /too tightly for a jump at uv_metrics_info/, true],
+  ['exported_partly', /exports only part of its libuv/, true],
+  ['hidden', /has a static libuv and does not export it/, false],
+  ['static', /statically linked/, false],
 ]) {
-  test(`${name}: is refused as the command, and left alone in silence as a child`, () => {
-    assertRefused(rondoRun([host(name)]), 126, reason);
-    assertPrints(rondoRun(asChild(host(name))), 'libuv\n');
-    const info = rondo(['info', host(name)]);
+  test(`${name}: keeps its own loop, as the command and as a child, and info says no`, () => {
+    for (const backend of backends) {
+      const result = rondo(['run', '--stats', '--backend', backend, host(name)], { env });
+      assertOwnLoop(result, reason);
+      assert.match(result.stderr, /\(--stats, --backend will have no effect on it\)/);
+    }
+    const child = rondoRun(asChild(host(name)), { env });
+    if (toldOfChild) assertOwnLoop(child, reason);
+    else assertPrints(child, 'libuv\n');
+    const info = rondo(['info', host(name)], { env });
     assert.match(info.stdout, reason);
     assert.equal(info.status, 1);
   });
+
+  test(`${name}: is refused by what is useless without rondo's loop`, () => {
+    for (const [words, status] of [
+      [['trace'], 126],
+      [['run', '--virtual-time'], 126],
+      [['explore'], 2],
+      [['run', rondoPath, 'trace'], 126],
+    ]) {
+      const result = rondo([...words, '--', host(name)], { env });
+      assert.match(result.stderr, reason);
+      assert.doesNotMatch(result.stdout, /^libuv/);
+      assert.equal(result.status, status);
+    }
+  });
 }
 
-const loadLate = (library, name) => rondoRun([host('loader'), host(library), name]);
+const loadLate = (library, name, env) => rondoRun([host('loader'), host(library), name], { env });
 
 test('a libuv that is loaded late and privately is attached', () => {
   assertPrints(loadLate('libplugin.so', 'report_run'), 'rondo\n');
@@ -58,12 +88,14 @@ test("a library's destructor may still use the pool", () => {
   assertPrints(loadLate('libtidy.so', 'tidy_start'), 'done 0\ndone 0\n');
 });
 
-test('a late libuv with an unknown function is refused before its first loop', () => {
-  assertRefused(loadLate('libplugin_future.so', 'report_run'), 126, /uv_loop_teleport/);
+test('a late libuv with an unknown function keeps its loop and its allocator', () => {
+  assertOwnLoop(loadLate('libplugin.so', 'report_run', future), /uv_teleport/);
+  assertOwnLoop(loadLate('libplugin.so', 'report_allocator', future), /uv_teleport/, allocatorReport);
 });
 
-test("a program that takes libuv's own uv_loop_init is refused, not given half of each loop", () => {
-  assertRefused(loadLate('libplugin.so', 'uv_loop_init'), 126, /as an FFI does/);
+test("a program that takes functions from libuv's own handle is not given half of each loop", () => {
+  for (const name of ['uv_loop_init', 'uv_default_loop'])
+    assertOwnLoop(rondoRun([host('ffi'), name]), /as an FFI does/);
 });
 
 test('a libuv that the user preloads does not hide the layer', { skip: !!sanitizer }, () => {
@@ -72,8 +104,8 @@ test('a libuv that the user preloads does not hide the layer', { skip: !!sanitiz
 
 test('where code may not be made writable, only a shared libuv attaches', () => {
   const restricted = (command) => run(host('restrict'), ['code', rondoPath, 'run', ...command]);
-  assertRefused(restricted([host('exported_pie')]), 126, /may not make code writable \(EPERM\)/);
-  assertPrints(restricted(asChild(host('exported_pie'))), 'libuv\n');
+  assertOwnLoop(restricted([host('exported_pie')]), /may not make code writable \(EPERM\)/);
+  assertOwnLoop(restricted(['env', `LD_LIBRARY_PATH=${directory}`, host('shared')]), /uv_teleport/);
   assertPrints(restricted([host('shared')]), 'rondo\n');
 });
 
@@ -93,12 +125,26 @@ const countRings = `setTimeout(() => console.log(fs.readdirSync('/proc/self/fd')
   try { return fs.readlinkSync('/proc/self/fd/' + fd).includes('io_uring'); } catch { return false; }
 }).length > 0), 20)`;
 
+test('a tree of Nodes that keep their own loops says so once, and the guards stay out', { skip: !!sanitizer }, () => {
+  const env = { LD_PRELOAD: `${directory}/libuv.so.1` };
+  const spawn = `child_process.spawn(process.execPath, ['-e', process.argv[1]], { stdio: 'inherit' })`;
+  const args = ['run', '--why-alive', process.execPath, '-e', spawn, loadAddon];
+  assertOwnLoop(rondo(args, { env }), /--why-alive will have no effect/);
+});
+
 for (const backend of backends) {
   test(`${backend}: the loop that runs Node, and its children, is rondo's`, () => {
     assertPrints(run(process.execPath, ['-e', loadAddon]), 'libuv\n');
     assertPrints(nodeOnRondo(['-e', loadAddon], { backend }), 'rondo\n');
     const spawn = `child_process.spawn(process.execPath, ['-e', process.argv[1]], { stdio: 'inherit' })`;
     assertPrints(nodeOnRondo(['-e', spawn, loadAddon], { backend }), 'rondo\n');
+  });
+
+  test(`${backend}: with libuv 1.53 a cancelled write reports its bytes, and the others go on`, () => {
+    assertPrints(
+      rondo(['run', '--backend', backend, host('cancel')]),
+      'done ok 4\nlast ECANCELED 0\nlong ECANCELED 65536\nkept ok 4\nnext ok 4\nkeptnext\n',
+    );
   });
 
   test(`${backend}: Node has a ring only on io_uring`, () => {

@@ -5,7 +5,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
 const { backends, rondo, rondoPath, run, sanitizer } = require('../support/rondo');
-const { assertPrints, assertRefused, directory, host, rondoRun, writeProgram } = require('./expect');
+const { assertOwnLoop, assertPrints, assertRefused, directory, host, rondoRun, writeProgram } = require('./expect');
 
 const printVariable = (name) => ['sh', '-c', `printf %s "$${name}"`];
 
@@ -70,14 +70,27 @@ test('a command that cannot be run gives 126', () => {
 
   const elf = fs.readFileSync(host('shared'));
   assertRefused(rondoRun([writeProgram('cut', elf.subarray(0, 2000))]), 126, /incomplete ELF/);
-  const musl = Buffer.from(elf);
-  musl.write('/lib/ld-musl-x86_64.so.1\0', elf.indexOf('/lib64/ld-linux'));
-  assertRefused(rondoRun([writeProgram('alpine', musl)]), 126, /musl C library/);
-  elf.writeUInt16LE(183, 18); // e_machine: AArch64
-  assertRefused(rondoRun([writeProgram('arm', elf)]), 126, /another architecture/);
 });
 
-test("a program that is another user's and setuid is refused", (t) => {
+test('a program for another C library or processor is started without the layer', () => {
+  const elf = fs.readFileSync(host('shared'));
+  const musl = Buffer.from(elf);
+  musl.write('/no/ld-musl-x86_64.so.1\0', elf.indexOf('/lib64/ld-linux'));
+  assertRefused(rondoRun([writeProgram('alpine', musl)]), 127, /own loop.*musl.*\n.*linker was not found/);
+  elf.writeUInt16LE(243, 18); // e_machine: RISC-V
+  assertRefused(rondo(['trace', writeProgram('riscv', elf)]), 126, /another architecture/);
+});
+
+test('output that cannot be written is a failure', () => {
+  const saved = path.join(__dirname, '../trace/format-1.json');
+  const helps = ['run', 'trace', 'explore', 'info'].map((name) => [name, '--help']);
+  for (const args of [['--help'], ['--version'], ['info'], ['info', 'sh'], ...helps, ['trace', '--from', saved]])
+    assertRefused(run('sh', ['-c', '"$@" >/dev/full', 'sh', rondoPath, ...args]), 125, /No space left/);
+  const explore = [rondoPath, 'explore', '--runs=1', host('shared')];
+  assert.equal(run('sh', ['-c', '"$@" >/dev/full', 'sh', ...explore]).status, 2);
+});
+
+test("a program that is another user's and setuid keeps its own loop", (t) => {
   const privileges = fs.readFileSync('/proc/self/status', 'utf8');
   if (process.getuid() !== 0 || /NoNewPrivs:\s*1/.test(privileges)) return t.skip('needs root');
   // Beside the build, since /tmp is often mounted nosuid.
@@ -85,8 +98,8 @@ test("a program that is another user's and setuid is refused", (t) => {
   t.after(() => fs.rmSync(file));
   fs.copyFileSync(host('shared'), file);
   fs.chownSync(file, 65534, 0);
-  fs.chmodSync(file, 0o4700);
-  assertRefused(rondoRun([file]), 126, /setuid/);
+  fs.chmodSync(file, 0o4755);
+  assertOwnLoop(rondoRun([file]), /setuid/);
 });
 
 test('a script is judged by its interpreter', () => {
@@ -96,7 +109,7 @@ test('a script is judged by its interpreter', () => {
     assert.match(stdout, /script: +run by .*\/shared\n.*\nattaches: yes/);
   }
   const future = writeProgram('future', '#!/usr/bin/env exported_future\n');
-  assertRefused(rondoRun([future], { env }), 126, /uv_loop_teleport/);
+  assertOwnLoop(rondoRun([future], { env }), /uv_loop_teleport/, 'helper yes, loop yes\nhelper no, loop no\n');
   assertPrints(rondoRun([writeProgram('bare', `'${host('shared')}'\n`)]), 'rondo\n');
 });
 

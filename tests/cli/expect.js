@@ -23,6 +23,13 @@ function assertPrints(result, stdout) {
   assert.deepEqual(result, { status: 0, signal: null, stdout, stderr: '' });
 }
 
+// The command ran on libuv's loop, after one line that says why.
+function assertOwnLoop(result, reason, stdout = 'libuv\n') {
+  assert.match(result.stderr, /^rondo: cannot attach to .*, so it runs on its own loop.*\n$/);
+  assert.match(result.stderr, reason);
+  assert.deepEqual([result.status, result.stdout], [0, stdout]);
+}
+
 // The command printed nothing, and rondo said why.
 function assertRefused(result, status, message) {
   assert.match(result.stderr, /^rondo: /);
@@ -30,4 +37,4 @@ function assertRefused(result, status, message) {
   assert.deepEqual([result.status, result.stdout], [status, '']);
 }
 
-module.exports = { assertPrints, assertRefused, directory, host, rondoRun, writeProgram };
+module.exports = { assertOwnLoop, assertPrints, assertRefused, directory, host, rondoRun, writeProgram };

@@ -5,11 +5,11 @@
 #include "served_file.h"
 #include "uv/attach/survey.h"
 
-/* The input is its own layer too. A jump is written over each function that the survey lists. */
+/* A jump is written over each function that the survey lists. */
 static void check_survey(const elf_image *image) {
   static survey result;
-  survey_for_binding(&result, image, image);
-  if (!survey_for_jumps(&result, image, image)) return;
+  survey_for_binding(&result, image);
+  if (!survey_for_jumps(&result, image)) return;
   for (size_t i = 0; i < result.jump_count; i++)
     assert(elf_bytes(image, result.jumps[i].from, JUMP_SIZE));
 }

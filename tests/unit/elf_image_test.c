@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "attach/helpers.h"
 #include "attach/survey.h"
 #include "support/test.h"
 
@@ -13,7 +12,7 @@ typedef struct file {
   elf_image image;
 } file;
 
-static file host, layer;
+static file host;
 static survey plan;
 
 static void load(file *into, const char *path) {
@@ -28,10 +27,9 @@ static void load(file *into, const char *path) {
   assert_int_equal(elf_from_file(&into->image, into->bytes, into->size), ELF_OK);
 }
 
-static int load_both(void **state) {
+static int load_host(void **state) {
   (void)state;
   load(&host, RONDO_BUILD_DIR "/tests/cli/exported_pie");
-  load(&layer, RONDO_BUILD_DIR "/librondo-uv.so");
   return 0;
 }
 
@@ -41,7 +39,7 @@ static bool accepts(const void *bytes, size_t size) {
   if (elf_from_file(&image, bytes, size) != ELF_OK) return false;
   const char *linker = elf_interpreter(&image);
   assert_true(!linker || strlen(linker) < size);
-  if (!exports_libuv(&image) || !survey_for_jumps(&plan, &image, &layer.image)) return false;
+  if (!exports_libuv(&image) || !survey_for_jumps(&plan, &image)) return false;
   for (size_t i = 0; i < plan.jump_count; i++)
     assert_non_null(elf_bytes(&image, plan.jumps[i].from, JUMP_SIZE));
   return true;
@@ -67,6 +65,26 @@ static void only_whole_names_are_helpers(void **state) {
   assert_false(is_host_helper("uv_pipe_init"));
   assert_false(is_host_helper("uv_init"));
   assert_false(is_host_helper("uv_"));
+}
+
+static void the_layers_names_are_sorted_and_none_is_a_helper(void **state) {
+  (void)state;
+  for (int index = 0; index < LAYER_FUNCTION_COUNT; index++) {
+    assert_int_equal(layer_index(layer_names[index]), index);
+    assert_false(is_host_helper(layer_names[index]));
+  }
+}
+
+/* As GCC leaves it with -flto -fno-inline, which still clones functions. */
+static void a_libuv_whose_files_are_mixed_is_refused(void **state) {
+  (void)state;
+  Elf64_Sym *init = (Elf64_Sym *)elf_function(&host.image, "uv_fs_poll_init");
+  Elf64_Sym *stat = (Elf64_Sym *)elf_function(&host.image, "uv_fs_stat");
+  Elf64_Sym saved = *stat;
+  stat->st_value = init->st_value + 1;
+  assert_false(survey_calls(&plan, &host.image));
+  *stat = saved;
+  assert_true(survey_calls(&plan, &host.image));
 }
 
 static void folded_functions_are_refused(void **state) {
@@ -117,9 +135,11 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_exported_function_is_found_by_name),
       cmocka_unit_test(only_whole_names_are_helpers),
+      cmocka_unit_test(the_layers_names_are_sorted_and_none_is_a_helper),
+      cmocka_unit_test(a_libuv_whose_files_are_mixed_is_refused),
       cmocka_unit_test(folded_functions_are_refused),
       cmocka_unit_test(a_cut_file_is_refused),
       cmocka_unit_test(damage_is_never_followed_out_of_the_file),
   };
-  return cmocka_run_group_tests(tests, load_both, NULL);
+  return cmocka_run_group_tests(tests, load_host, NULL);
 }

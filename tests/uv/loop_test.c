@@ -185,8 +185,31 @@ static void an_embedder_sees_a_file_operation_that_was_started_between_turns(voi
   close(fd);
 }
 
+static void stop_loop(uv_timer_t *timer) {
+  uv_stop(timer->loop);
+  log_event("stop_flag:%u", timer->loop->stop_flag);
+}
+
+static void do_nothing(uv_work_t *work) { (void)work; }
+
+static void a_program_can_drive_the_loop_by_its_public_fields(void **state) {
+  uv_loop_t *loop = *state;
+  uv_work_t work;
+  start_timer(loop, 0, stop_loop, 1);
+  start_timer(loop, 1, log_timer, 100000);
+  assert_int_equal(loop->active_handles, 2);
+  uv_unref((uv_handle_t *)&timers[1]);
+  assert_ok(uv_queue_work(loop, &work, do_nothing, NULL));
+  assert_int_equal(loop->active_handles, 1);
+  assert_int_equal(loop->active_reqs.count, 1);
+  while (loop->active_handles || loop->active_reqs.count) uv_run(loop, UV_RUN_ONCE);
+  assert_log("stop_flag:1");
+  assert_int_equal(loop->stop_flag, 0);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
+      uv_test(a_program_can_drive_the_loop_by_its_public_fields),
       uv_test(the_phases_run_in_order),
       uv_test(timers_count_from_uv_now_and_keep_their_fields),
       uv_test(a_wait_lasts_whole_milliseconds_from_uv_now),

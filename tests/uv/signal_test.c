@@ -1,4 +1,5 @@
 #include <signal.h>
+#include <sys/resource.h>
 
 #include "support/uv_fixture.h"
 
@@ -38,8 +39,22 @@ static void the_last_stop_leaves_the_default_disposition(void **state) {
   assert_ptr_equal(signal(SIGUSR2, SIG_DFL), SIG_DFL);
 }
 
+static void a_process_without_descriptors_can_start_to_wait_for_a_signal(void **state) {
+  struct rlimit limit;
+  assert_ok(getrlimit(RLIMIT_NOFILE, &limit));
+  assert_ok(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, limit.rlim_max}));
+  int error = uv_signal_init(*state, &handle);
+  if (!error) error = uv_signal_start_oneshot(&handle, log_signal, SIGUSR1);
+  assert_ok(setrlimit(RLIMIT_NOFILE, &limit));
+  assert_ok(error);
+  raise(SIGUSR1);
+  uv_run(*state, UV_RUN_DEFAULT);
+  assert_log("usr1");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
+      uv_test(a_process_without_descriptors_can_start_to_wait_for_a_signal),
       uv_test(a_one_shot_handle_stops_after_one_signal),
       uv_test(starting_again_keeps_a_signal_that_was_caught),
       uv_test(the_last_stop_leaves_the_default_disposition),

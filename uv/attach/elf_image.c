@@ -155,3 +155,15 @@ const Elf64_Sym *elf_function(const elf_image *image, const char *name) {
     if (is_function_named(image, index, name)) return &image->symbols[index];
   return NULL;
 }
+
+bool elf_is_relocated(const elf_image *image, const Elf64_Sym *symbol) {
+  static const int64_t tables[][2] = {{DT_JMPREL, DT_PLTRELSZ}, {DT_RELA, DT_RELASZ}};
+  for (size_t table = 0; table < 2; table++) {
+    size_t count = dynamic_value(image, tables[table][1]) / sizeof(Elf64_Rela);
+    const Elf64_Rela *entries =
+        ARRAY_AT(image, dynamic_address(image, tables[table][0]), Elf64_Rela, count);
+    for (size_t i = 0; entries && i < count; i++)
+      if (ELF64_R_SYM(entries[i].r_info) == (size_t)(symbol - image->symbols)) return true;
+  }
+  return false;
+}

@@ -59,4 +59,7 @@ static inline const char *elf_name(const elf_image *image, const Elf64_Sym *symb
 /* The function that the image exports under this name, or NULL. */
 const Elf64_Sym *elf_function(const elf_image *image, const char *name);
 
+/* Whether the image reaches one of its symbols through the dynamic linker. */
+bool elf_is_relocated(const elf_image *image, const Elf64_Sym *symbol);
+
 #endif

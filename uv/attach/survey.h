@@ -1,23 +1,24 @@
-/* Decides whether the layer can take the place of a host's loop, from the two symbol tables alone.
+/* Decides whether the layer can take the place of a host's loop, without running any of it.
  * The layer asks this of what is loaded, and `rondo info` asks it of files. */
 #ifndef UV_ATTACH_SURVEY_H
 #define UV_ATTACH_SURVEY_H
 
-#include "elf_image.h"
+#include "functions.h"
+#include "x86_64.h"
 
-enum { JUMP_SIZE = 14, MAX_JUMPS = 512 };
-
-/* Each is an address within its own image. */
 typedef struct jump {
-  uint64_t from; /* a function of the host */
-  uint64_t to;   /* the layer's function of the same name */
+  uint64_t from; /* a function of the host, as an address within its image */
+  int index;     /* in layer_names */
 } jump;
 
 typedef struct survey {
   char obstacle[256]; /* the cause and the way out, if the survey failed */
   size_t jump_count;
-  jump jumps[MAX_JUMPS]; /* by rising `from` */
+  jump jumps[LAYER_FUNCTION_COUNT]; /* by rising `from` */
 } survey;
+
+/* Sets the obstacle, and gives false. */
+bool survey_fails(survey *result, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Whether the image exports a loop, and not merely a wrapper or a stand-in for a few functions. */
 bool exports_libuv(const elf_image *image);
@@ -26,10 +27,14 @@ bool exports_libuv(const elf_image *image);
  * the dynamic linker. */
 bool is_libuv_path(const char *path);
 
-/* For a host whose callers the dynamic linker binds to the layer. */
-bool survey_for_binding(survey *result, const elf_image *host, const elf_image *layer);
+/* For libuv.so, whose callers the dynamic linker binds to the layer. */
+bool survey_for_binding(survey *result, const elf_image *host);
 
-/* For a host whose functions must be overwritten with jumps. */
-bool survey_for_jumps(survey *result, const elf_image *host, const elf_image *layer);
+/* For a program or library that has libuv linked in: whether all its calls still go to the
+ * functions that it exports. */
+bool survey_calls(survey *result, const elf_image *host);
+
+/* For a host whose functions must be overwritten with jumps. It includes the other two. */
+bool survey_for_jumps(survey *result, const elf_image *host);
 
 #endif

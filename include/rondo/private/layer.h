@@ -6,6 +6,15 @@
 
 #include <rondo/private/tools.h>
 
+/* Has a new loop copy two counts to where libuv's callers read them: what keeps it alive, and the
+ * operations that are owed a callback. */
+RONDO_PRIVATE void rondo_loop_count_in(rondo_loop *loop, unsigned *referenced,
+                                       unsigned *operations);
+
+/* Opens the pipe for signals and children's exits now, so that a process which later runs out of
+ * descriptors can still start to wait for a signal. */
+RONDO_PRIVATE int rondo_signal_reserve(rondo_loop *loop);
+
 /* A one-shot timer in the caller's storage, with an absolute deadline. The storage has
  * rondo_timer_size() bytes, is aligned as a pointer, and must not move while the timer is active.
  * Such a timer is started, stopped and referenced without any allocation. */
@@ -100,6 +109,11 @@ typedef struct rondo_write_op rondo_write_op;
 RONDO_PRIVATE size_t rondo_write_op_size(void);
 RONDO_PRIVATE int rondo_write_start(rondo_handle *stream, rondo_write_op *op, struct iovec *pieces,
                                     size_t count, int fd, rondo_write_fn done);
+
+/* Ends such a write with -ECANCELED in the pending phase, ahead of earlier writes that still wait.
+ * The bytes that the kernel has taken stay written, and later writes follow them. A write that has
+ * ended already keeps its result. */
+RONDO_PRIVATE int rondo_write_cancel(rondo_handle *stream, rondo_write_op *op);
 
 /* Has the stream keep rondo_write_queued in `*counter`, which must outlive it. */
 RONDO_PRIVATE int rondo_write_count_in(rondo_handle *stream, size_t *counter);

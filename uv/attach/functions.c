@@ -1,6 +1,17 @@
-#include "helpers.h"
+#include "functions.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+#define NAME(name) "uv_" #name,
+const char layer_names[LAYER_FUNCTION_COUNT][32] = {LAYER_FUNCTIONS(NAME)};
+
+static int by_name(const void *left, const void *right) { return strcmp(left, right); }
+
+int layer_index(const char *name) {
+  const char(*found)[32] = bsearch(name, layer_names, LAYER_FUNCTION_COUNT, sizeof *found, by_name);
+  return found ? (int)(found - layer_names) : -1;
+}
 
 /* One string, not an array of pointers, which would need relocating at every start. Each name lacks
  * its "uv_", and has a space on both sides. */
