@@ -1,6 +1,7 @@
 #include "backend.h"
 
 #include <errno.h>
+#include <rondo/private/tools.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,6 +44,7 @@ int backend_choose(const char *option, rondo_backend *backend) {
 }
 
 int backend_export(rondo_backend backend) {
+  if (rondo_seccomp_export() != 0) return -1;
   if (backend == RONDO_BACKEND_AUTO) return unsetenv(VARIABLE);
   return setenv(VARIABLE, backend == RONDO_BACKEND_URING ? "uring" : "epoll", 1);
 }

@@ -1,4 +1,5 @@
 /* uv_work_t, uv_random_t, and cancelling any request that runs in the pool. */
+#include "node_work.h"
 #include "request.h"
 
 static void work(void *job) {
@@ -19,7 +20,13 @@ int uv_queue_work(uv_loop_t *loop, uv_work_t *request, uv_work_cb work_cb,
   request->loop = loop;
   request->work_cb = work_cb;
   request->after_work_cb = after_work_cb;
-  return rondo_job_start(inner_loop(loop), request_job(request), work, worked);
+  /* Work that may touch files keeps its place among the file operations, as in libuv's one queue.
+   */
+  work_effect effect = node_work_effect(request);
+  if (effect == WORK_COMPUTES)
+    return rondo_job_start(inner_loop(loop), request_job(request), work, worked);
+  return rondo_job_start_on_files(inner_loop(loop), request_job(request),
+                                  effect == WORK_MAY_CHANGE_FILES, work, worked);
 }
 
 static void fill(void *job) {

@@ -3,17 +3,22 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <unistd.h>
 
 #include "backend/ring_probe.h"
+#include "os/seccomp.h"
 
 int backend_choose(rondo_backend wanted) {
   if (wanted == RONDO_BACKEND_URING || wanted == RONDO_BACKEND_EPOLL) return (int)wanted;
   if (wanted != RONDO_BACKEND_AUTO) return -EINVAL;
   const char *name = secure_getenv("RONDO_BACKEND");
   if (!name || !*name || !strcasecmp(name, "auto")) return RONDO_BACKEND_AUTO;
-  if (!strcasecmp(name, "uring") || !strcasecmp(name, "io_uring")) return RONDO_BACKEND_URING;
-  return strcasecmp(name, "epoll") ? -EINVAL : RONDO_BACKEND_EPOLL;
+  if (!strcasecmp(name, "epoll")) return RONDO_BACKEND_EPOLL;
+  if (strcasecmp(name, "uring") != 0 && strcasecmp(name, "io_uring") != 0) return -EINVAL;
+  /* Children inherit the variable, and one may have a filter that its parent did not. */
+  seccomp_review();
+  return seccomp_allows(CALLS_RING) ? RONDO_BACKEND_URING : RONDO_BACKEND_EPOLL;
 }
 
 static int open_set(backend *backend, int wake_fd) {
@@ -79,8 +84,9 @@ int backend_reserve(backend *backend, int fd) {
 
 int rondo_backend_probe(rondo_backend backend) {
   int choice = backend_choose(backend);
-  if (choice < 0) return choice;
-  return choice == RONDO_BACKEND_URING ? ring_probe() : 0;
+  if (choice != RONDO_BACKEND_URING) return choice < 0 ? choice : 0;
+  seccomp_ask();
+  return ring_probe();
 }
 
 const char *rondo_backend_name(rondo_backend backend) {

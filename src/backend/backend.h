@@ -4,11 +4,16 @@
 #define BACKEND_BACKEND_H
 
 #include <rondo/loop.h>
+#include <rondo/watch.h>
 #include <signal.h>
-#include <sys/epoll.h>
 
-/* `events` holds rondo_events, and `data.u64` the key that the descriptor had when it was set. */
-typedef struct epoll_event ready_event;
+typedef struct ready_event {
+  uint64_t key;    /* the backend_key that the descriptor had when it was set */
+  unsigned events; /* rondo_events */
+} ready_event;
+
+/* The most events that one wait gives. */
+enum { READY_CAPACITY = 2048 };
 
 /* The key of the descriptor that wakes the loop. */
 #define WAKE_KEY UINT64_MAX

@@ -1,13 +1,15 @@
 /* The epoll back end: one level-triggered set. */
+#include <assert.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdatomic.h>
+#include <sys/epoll.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "backend/backend.h"
-#include "base/monotonic.h"
-#include "base/seccomp.h"
+#include "os/monotonic.h"
+#include "os/seccomp.h"
 
 static int set_events(backend *backend, int fd, unsigned events) {
   interest *interest = &backend->interests[fd];
@@ -27,40 +29,45 @@ static int set_events(backend *backend, int fd, unsigned events) {
 
 static void recheck(backend *backend, int fd) { (void)backend, (void)fd; }
 
-SECCOMP_TRIAL static bool touch_precise_wait(void) {
-  static ready_event room;
-  return syscall(SYS_epoll_pwait2, -1, &room, 1, NULL, NULL, 0) < 0 && errno == EBADF;
-}
-
-/* epoll_pwait2 came with Linux 5.11, and a filter from before that may kill on it. Without it, a
- * wait is rounded up to a millisecond. */
-static int wait_precisely(backend *backend, ready_event *ready, int capacity, rondo_time timeout) {
+/* epoll_pwait2 came with Linux 5.11. Without it, a wait is rounded up to a millisecond. */
+static int wait_precisely(backend *backend, struct epoll_event *found, int capacity,
+                          rondo_time timeout) {
   enum { UNTRIED, USABLE, MISSING };
   static atomic_int state;
-  if (state == UNTRIED) state = seccomp_forbids(touch_precise_wait) ? MISSING : USABLE;
-  if (state == MISSING) return -ENOSYS;
+  if (state == UNTRIED) seccomp_review();
+  if (state == MISSING || !seccomp_allows(CALLS_PRECISE_WAIT)) return -ENOSYS;
   struct timespec limit = timespec_of(timeout);
-  long count = syscall(SYS_epoll_pwait2, backend->epoll_fd, ready, capacity, &limit,
+  long count = syscall(SYS_epoll_pwait2, backend->epoll_fd, found, capacity, &limit,
                        backend->blocked, (size_t)_NSIG / 8);
-  if (count >= 0 || errno == EINTR) return count < 0 ? 0 : (int)count;
-  state = MISSING;
-  return -ENOSYS;
+  bool works = count >= 0 || errno == EINTR;
+  if (!works || state == UNTRIED) state = works ? USABLE : MISSING;
+  return !works ? -ENOSYS : count < 0 ? 0 : (int)count;
 }
 
-static int wait_for_events(backend *backend, ready_event *ready, int capacity, rondo_time timeout) {
-  if (!timeout && !backend->in_set && !backend->exposed) return 0;
+static int wait_on_set(backend *backend, struct epoll_event *found, int capacity,
+                       rondo_time timeout) {
   int milliseconds = -1;
   if (timeout != RONDO_NEVER) {
     bool whole = timeout % RONDO_MILLISECOND == 0;
-    int count = whole ? -ENOSYS : wait_precisely(backend, ready, capacity, timeout);
+    int count = whole ? -ENOSYS : wait_precisely(backend, found, capacity, timeout);
     if (count >= 0) return count;
     rondo_time rounded = timeout / RONDO_MILLISECOND + !whole;
     milliseconds = rounded > INT_MAX ? INT_MAX : (int)rounded;
   }
   int count = timeout && backend->blocked
-                  ? epoll_pwait(backend->epoll_fd, ready, capacity, milliseconds, backend->blocked)
-                  : epoll_wait(backend->epoll_fd, ready, capacity, milliseconds);
+                  ? epoll_pwait(backend->epoll_fd, found, capacity, milliseconds, backend->blocked)
+                  : epoll_wait(backend->epoll_fd, found, capacity, milliseconds);
   return count < 0 ? 0 : count;
+}
+
+/* rondo_events have the values of epoll's. */
+static int wait_for_events(backend *backend, ready_event *ready, int capacity, rondo_time timeout) {
+  assert(capacity > 0 && capacity <= READY_CAPACITY);
+  if (!timeout && !backend->in_set && !backend->exposed) return 0;
+  struct epoll_event found[READY_CAPACITY];
+  int count = wait_on_set(backend, found, capacity, timeout);
+  for (int i = 0; i < count; i++) ready[i] = (ready_event){found[i].data.u64, found[i].events};
+  return count;
 }
 
 static void release(backend *backend, bool keep_watching) { (void)backend, (void)keep_watching; }

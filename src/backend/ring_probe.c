@@ -4,22 +4,16 @@
 #include <liburing.h>
 #include <stdatomic.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/seccomp.h"
+#include "os/seccomp.h"
 
 /* The last process that opened a ring. */
 static _Atomic pid_t opened_by;
 
-/* Makes both system calls that a ring needs. Their arguments are wrong, so they open nothing. */
-SECCOMP_TRIAL static bool touch_ring_calls(void) {
-  syscall(SYS_io_uring_setup, 0, NULL);
-  return syscall(SYS_io_uring_enter, -1, 0, 0, 0, NULL, 0) >= 0 || errno == EBADF;
-}
-
 int ring_open(struct io_uring *ring, unsigned submissions, unsigned completions) {
-  if (seccomp_forbids(touch_ring_calls)) return -EPERM;
+  seccomp_review();
+  if (!seccomp_allows(CALLS_RING)) return -EPERM;
   struct io_uring_params params = {.flags = IORING_SETUP_SINGLE_ISSUER |
                                             IORING_SETUP_DEFER_TASKRUN | IORING_SETUP_TASKRUN_FLAG |
                                             IORING_SETUP_CQSIZE | IORING_SETUP_SUBMIT_ALL,

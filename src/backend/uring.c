@@ -15,7 +15,8 @@
 
 #include "backend/backend.h"
 #include "backend/ring_probe.h"
-#include "base/monotonic.h"
+#include "os/monotonic.h"
+#include "os/seccomp.h"
 
 enum {
   SUBMISSIONS = 64,
@@ -49,7 +50,7 @@ static void move_to_set(backend *backend, int fd) {
   interest->heat = 0;
   interest->events = 0;
   backend->ring->connections--;
-  if (epoll_backend.set(backend, fd, EPOLLIN) < 0) backend->lost_interest = true;
+  if (epoll_backend.set(backend, fd, RONDO_READABLE) < 0) backend->lost_interest = true;
 }
 
 static void release(backend *backend, bool keep_watching) {
@@ -81,6 +82,7 @@ static void note_result(ring *ring, int result) {
 
 /* Submits what is queued, and has the kernel post the completions that it has put off. */
 static void flush(ring *ring) {
+  ring->broken |= !seccomp_allows(CALLS_RING);
   unsigned calls = ring->connections / WORK_PER_ENTER + 2;
   while (!ring->broken && calls-- && (io_uring_sq_ready(&ring->uring) || kernel_has_work(ring)))
     note_result(ring, io_uring_submit_and_get_events(&ring->uring));
@@ -118,7 +120,7 @@ static void move_to_ring(backend *backend, int fd) {
   epoll_backend.set(backend, fd, 0);
   io_uring_prep_poll_multishot(submission, fd, POLLIN | POLLRDHUP | POLLPRI | POLLRDBAND);
   io_uring_sqe_set_data64(submission, backend_key(backend, fd));
-  backend->interests[fd].events = EPOLLIN;
+  backend->interests[fd].events = RONDO_READABLE;
   backend->interests[fd].heat = ON_RING;
   ring->connections++;
 }
@@ -172,7 +174,7 @@ static int reap(backend *backend, ready_event *ready, int capacity) {
     interest *interest = backend_interest(backend, completion.user_data);
     if (!interest || interest->heat != ON_RING) continue;
     if (is_plain_input(&completion))
-      ready[count++] = (ready_event){EPOLLIN, {.u64 = completion.user_data}};
+      ready[count++] = (ready_event){completion.user_data, RONDO_READABLE};
     else /* The set will tell what is wrong, and go on telling. */
       recheck(backend, (int)(uint32_t)completion.user_data);
   }
@@ -183,11 +185,11 @@ static int wait_on_set(backend *backend, ready_event *ready, int capacity, rondo
   int count = epoll_backend.wait(backend, ready, capacity, timeout);
   backend->empty_polls = count || timeout ? 0 : backend->empty_polls + 1;
   for (int i = 0; i < count && backend->ops == &uring_backend; i++) {
-    interest *interest = backend_interest(backend, ready[i].data.u64);
-    if (!interest || !interest->drains || interest->events != EPOLLIN) continue;
-    if (ready[i].events != EPOLLIN || ++interest->heat < HOT) continue;
+    interest *interest = backend_interest(backend, ready[i].key);
+    if (!interest || !interest->drains || interest->events != RONDO_READABLE) continue;
+    if (ready[i].events != RONDO_READABLE || ++interest->heat < HOT) continue;
     interest->heat = 0;
-    move_to_ring(backend, (int)(uint32_t)ready[i].data.u64);
+    move_to_ring(backend, (int)(uint32_t)ready[i].key);
   }
   return count;
 }
@@ -195,7 +197,9 @@ static int wait_on_set(backend *backend, ready_event *ready, int capacity, rondo
 static void wait_on_ring(backend *backend, rondo_time timeout) {
   ring *ring = backend->ring;
   arm_doorbell(backend);
-  if (io_uring_sq_ready(&ring->uring)) note_result(ring, io_uring_submit(&ring->uring));
+  ring->broken |= !seccomp_allows(CALLS_RING);
+  if (!ring->broken && io_uring_sq_ready(&ring->uring))
+    note_result(ring, io_uring_submit(&ring->uring));
   if (ring->broken) return;
   struct timespec limit = timespec_of(timeout);
   struct io_uring_getevents_arg argument = {.sigmask = (uintptr_t)backend->blocked,

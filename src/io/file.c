@@ -4,9 +4,9 @@
 
 #include "io/file_action.h"
 #include "io/file_job.h"
-#include "io/job.h"
 #include "loop/dispatch.h"
 #include "loop/ticket.h"
+#include "pool/job.h"
 
 typedef struct file_request {
   rondo_job job;

@@ -205,6 +205,11 @@ const file_action *file_action_of(const rondo_file_op *op) {
   return needs & ~has || op->flags & ~action->flags ? NULL : action;
 }
 
+bool file_op_changes(const rondo_file_op *op) {
+  if (op->action == RONDO_FILE_OPEN) return op->flags & (O_CREAT | O_TRUNC);
+  return actions[op->action].traits & CHANGES_FILES;
+}
+
 static int64_t run_through_signals(const file_action *action, rondo_file_op *op) {
   int64_t result = action->run(op);
   while (result == -EINTR && !(action->traits & NOT_RESTARTED)) result = action->run(op);

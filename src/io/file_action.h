@@ -26,6 +26,9 @@ typedef struct file_action {
 /* NULL if `op` lacks something that its action needs, or has an unknown action or flag. */
 const file_action *file_action_of(const rondo_file_op *op);
 
+/* Whether a valid operation may change a file or a directory. */
+bool file_op_changes(const rondo_file_op *op);
+
 /* A system call's return value as a result. */
 static inline int64_t file_result(int64_t value) { return value < 0 ? -errno : value; }
 

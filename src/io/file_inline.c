@@ -5,15 +5,20 @@
 #include <linux/openat2.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include "io/file_action.h"
 #include "io/file_bytes.h"
 #include "io/file_probe.h"
+#include "os/monotonic.h"
 
 /* Copying this much takes about as long as handing the read to the pool. */
 enum { LARGEST_READ = 512 * 1024 };
+
+/* A cached open or read takes a small part of this. */
+enum { SLOW_CALL_NS = 1000000 };
 
 /* Any other flag may write, truncate, create or go around the cache. */
 enum {
@@ -85,35 +90,54 @@ static int64_t inline_realpath(rondo_file_op *op) {
   return op->out ? 0 : -ENOMEM;
 }
 
-static struct opened_file *slot_for(file_inline_state *state, int fd) {
-  return &state->opened[(unsigned)fd % FILE_FD_SLOTS];
+/* A file scanner (fanotify) may have the kernel hold each open and read until it permits them, and
+ * nothing shows that beforehand. So those calls are timed, and a mount on which one has slept is
+ * not opened or read inline again. */
+typedef struct call_timer {
+  uint64_t start;
+  long sleeps;
+} call_timer;
+
+static long thread_sleeps(void) {
+  struct rusage usage = {0};
+  getrusage(RUSAGE_THREAD, &usage);
+  return usage.ru_nvcsw;
+}
+
+static call_timer time_call(void) { return (call_timer){monotonic_now(), thread_sleeps()}; }
+
+static void judge_call(call_timer timer, const file_facts *facts) {
+  if (monotonic_now() - timer.start > SLOW_CALL_NS && thread_sleeps() != timer.sleeps)
+    file_mount_was_slow(facts);
 }
 
 /* O_NONBLOCK keeps a lease, or a FIFO that has just taken the file's place, from holding the loop.
  */
-static int64_t inline_open(rondo_file_op *op, file_inline_state *state) {
+static int open_examined(const char *path, int flags, const file_facts *facts) {
+  call_timer timer = time_call();
+  int fd = file_open_cached(path, flags | O_NONBLOCK, 0);
+  judge_call(timer, facts);
+  return fd;
+}
+
+static int64_t inline_open(rondo_file_op *op) {
   if (op->flags & ~PLAIN_OPEN_FLAGS) return FILE_MAY_BLOCK;
   file_facts facts;
   int64_t verdict = examine_file(op, &facts);
   if (verdict) return verdict;
-  int fd = file_open_cached(op->path, op->flags | O_NONBLOCK, 0);
+  int fd = open_examined(op->path, op->flags, &facts);
   if (fd < 0) return FILE_MAY_BLOCK;
   if (!(op->flags & O_NONBLOCK)) fcntl(fd, F_SETFL, op->flags);
-  if (S_ISREG(facts.stat.stx_mode))
-    *slot_for(state, fd) = (struct opened_file){fd, facts.mount == MOUNT_DISK, facts.stat.stx_ino};
   return fd;
 }
 
 /* Closing may start to write a file back, or free all the blocks of one that has no name left. */
-static int64_t inline_close(rondo_file_op *op, file_inline_state *state) {
-  struct opened_file opened = *slot_for(state, op->fd);
-  *slot_for(state, op->fd) = (struct opened_file){0};
+static int64_t inline_close(rondo_file_op *op) {
+  if ((fcntl(op->fd, F_GETFL) & O_ACCMODE) != O_RDONLY) return FILE_MAY_BLOCK;
   file_facts facts;
   int64_t verdict = examine_file(op, &facts);
   if (verdict) return verdict;
-  bool read_only = (opened.fd == op->fd && opened.inode == facts.stat.stx_ino) ||
-                   (fcntl(op->fd, F_GETFL) & O_ACCMODE) == O_RDONLY;
-  return read_only && facts.stat.stx_nlink ? rondo_file_run(op) : FILE_MAY_BLOCK;
+  return facts.stat.stx_nlink ? rondo_file_run(op) : FILE_MAY_BLOCK;
 }
 
 /* A file in memory is all there unless the system has swapped something out. */
@@ -123,61 +147,50 @@ static bool is_all_in_memory(const file_facts *facts) {
          system.freeswap == system.totalswap;
 }
 
-/* Safe on any descriptor without O_DIRECT: a file that cannot promise not to wait refuses. */
-static int64_t read_without_waiting(const rondo_file_op *op) {
-  int64_t offset = op->offset < 0 ? RONDO_FILE_POSITION : op->offset;
+/* A read that may not wait stops where the cache does, so it counts only if it got all that was
+ * wanted or reached the end of the file. */
+static int64_t read_cached(const rondo_file_op *op, int64_t offset, size_t wanted,
+                           const file_facts *facts) {
   ssize_t got = preadv2(op->fd, op->pieces, (int)op->count, offset, RWF_NOWAIT);
-  return got < 0 ? FILE_MAY_BLOCK : got;
+  bool whole =
+      got >= 0 && ((size_t)got == wanted || (uint64_t)(offset + got) >= facts->stat.stx_size);
+  return whole ? got : FILE_MAY_BLOCK;
 }
 
-/* A short read of a regular file must have reached its end. If only the start was cached, the read
- * is taken back, and the pool does all of it. */
-static int64_t settle_short_read(const rondo_file_op *op, int64_t got, const struct statx *stat) {
-  if (!S_ISREG(stat->stx_mode) || (uint64_t)got == stat->stx_size) return got;
-  int64_t reached = op->offset < 0 ? lseek(op->fd, 0, SEEK_CUR) : op->offset + got;
-  if (reached >= (int64_t)stat->stx_size) return got;
-  if (op->offset < 0) lseek(op->fd, -got, SEEK_CUR);
-  return FILE_MAY_BLOCK;
-}
-
+/* Other threads and processes may share the descriptor's position, so it may move only once, by a
+ * whole read. A read that leaves it alone first finds out whether the bytes are cached. */
 static int64_t read_examined(rondo_file_op *op, size_t wanted, const file_facts *facts) {
   if (is_all_in_memory(facts)) return file_read(op);
-  int64_t got = read_without_waiting(op);
-  return got < 0 || (size_t)got == wanted ? got : settle_short_read(op, got, &facts->stat);
+  if (op->offset >= 0) return read_cached(op, op->offset, wanted, facts);
+  int64_t position = lseek(op->fd, 0, SEEK_CUR);
+  if (position < 0) return FILE_MAY_BLOCK;
+  bool at_end = (uint64_t)position >= facts->stat.stx_size;
+  return at_end || read_cached(op, position, wanted, facts) >= 0 ? file_read(op) : FILE_MAY_BLOCK;
 }
 
-/* For a file that is very likely on a disk, looking at it can wait until a read is short. */
-static int64_t read_unexamined(rondo_file_op *op, size_t wanted) {
-  file_facts facts;
-  int64_t got = read_without_waiting(op);
-  if (got < 0 || (size_t)got == wanted || file_probe_fd(op->fd, &facts)) return got;
-  return settle_short_read(op, got, &facts.stat);
+static bool is_affordable(uint64_t size, size_t budget) {
+  return size <= LARGEST_READ && size <= budget;
 }
 
-static bool is_affordable(uint64_t size, const file_inline_state *state) {
-  return size <= LARGEST_READ && size <= state->budget;
-}
-
-static int64_t spend(file_inline_state *state, int64_t result) {
-  if (result > 0) state->budget -= (size_t)result < state->budget ? (size_t)result : state->budget;
+static int64_t spend(size_t *budget, int64_t result) {
+  if (result > 0) *budget -= (size_t)result < *budget ? (size_t)result : *budget;
   return result;
 }
 
 /* With O_DIRECT, even a read that may not wait goes to the disk and waits for it. */
-static int64_t inline_read(rondo_file_op *op, file_inline_state *state) {
+static int64_t inline_read(rondo_file_op *op, size_t *budget) {
   if (op->count > IOV_MAX || fcntl(op->fd, F_GETFL) & O_DIRECT) return FILE_MAY_BLOCK;
   size_t wanted = 0;
   for (size_t i = 0; i < op->count; i++) wanted += op->pieces[i].iov_len;
-  const struct opened_file *opened = slot_for(state, op->fd);
-  if (opened->on_disk && opened->fd == op->fd && wanted && is_affordable(wanted, state))
-    return spend(state, read_unexamined(op, wanted));
-
   file_facts facts;
   int64_t verdict = examine_file(op, &facts);
   if (verdict) return verdict;
-  bool affordable = is_affordable(wanted, state) || is_affordable(facts.stat.stx_size, state);
+  bool affordable = is_affordable(wanted, *budget) || is_affordable(facts.stat.stx_size, *budget);
   if (!affordable || !S_ISREG(facts.stat.stx_mode)) return FILE_MAY_BLOCK;
-  return spend(state, read_examined(op, wanted, &facts));
+  call_timer timer = time_call();
+  int64_t result = read_examined(op, wanted, &facts);
+  if (result >= 0) judge_call(timer, &facts);
+  return spend(budget, result);
 }
 
 /* Asks for one byte more than the file should have, so that growth shows. */
@@ -195,30 +208,30 @@ static int64_t read_whole(int fd, const file_facts *facts, void **out) {
   return (int64_t)size;
 }
 
-static int64_t inline_read_all(rondo_file_op *op, file_inline_state *state) {
+static int64_t inline_read_all(rondo_file_op *op, size_t *budget) {
   file_facts facts;
   int64_t verdict = examine_file(op, &facts);
   if (verdict) return verdict;
-  if (!S_ISREG(facts.stat.stx_mode) || !is_affordable(facts.stat.stx_size, state))
+  if (!S_ISREG(facts.stat.stx_mode) || !is_affordable(facts.stat.stx_size, *budget))
     return FILE_MAY_BLOCK;
-  int fd = file_open_cached(op->path, O_RDONLY | O_NONBLOCK, 0);
+  int fd = open_examined(op->path, O_RDONLY, &facts);
   if (fd < 0) return FILE_MAY_BLOCK;
   int64_t result = read_whole(fd, &facts, &op->out);
   close(fd);
-  return spend(state, result);
+  return spend(budget, result);
 }
 
-int64_t file_inline(rondo_file_op *op, file_inline_state *state) {
+int64_t file_inline(rondo_file_op *op, size_t *budget) {
   if (!file_probes_work()) return FILE_MAY_BLOCK;
   switch (op->action) {
     case RONDO_FILE_READ_ALL:
-      return inline_read_all(op, state);
+      return inline_read_all(op, budget);
     case RONDO_FILE_OPEN:
-      return inline_open(op, state);
+      return inline_open(op);
     case RONDO_FILE_CLOSE:
-      return inline_close(op, state);
+      return inline_close(op);
     case RONDO_FILE_READ:
-      return inline_read(op, state);
+      return inline_read(op, budget);
     case RONDO_FILE_STAT:
       return inline_stat(op);
     case RONDO_FILE_ACCESS:

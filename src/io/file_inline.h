@@ -10,22 +10,9 @@
 /* The same, but file_inline_prepare may let later ones run inline. */
 #define FILE_MOUNT_UNKNOWN (INT64_MIN + 1)
 
-enum { FILE_FD_SLOTS = 256 };
-
-/* A loop's. Zeroed, it is ready for use. */
-typedef struct file_inline_state {
-  size_t budget; /* the bytes that may still be read */
-  /* Regular files that were opened inline. A descriptor may have been closed and used again unseen,
-   * so this only says which system call to try first. */
-  struct opened_file {
-    int fd;
-    bool on_disk;
-    uint64_t inode;
-  } opened[FILE_FD_SLOTS];
-} file_inline_state;
-
-/* Gives the operation's result or one of the two above. */
-int64_t file_inline(rondo_file_op *op, file_inline_state *state);
+/* Gives the operation's result or one of the two above. `*budget` is how many bytes it may read,
+ * and is lowered by those that it does. */
+int64_t file_inline(rondo_file_op *op, size_t *budget);
 
 /* Call this in the pool, before the operation itself. */
 void file_inline_prepare(const rondo_file_op *op);

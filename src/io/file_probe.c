@@ -8,8 +8,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/seccomp.h"
 #include "io/file_action.h"
+#include "os/seccomp.h"
 
 /* These are newer than the oldest headers that rondo builds with, or are in none. */
 enum { UNIQUE_MOUNT_ID = 0x4000 };
@@ -20,6 +20,9 @@ enum { MOUNT_SLOTS = 256, KIND_BITS = 3, KIND_MASK = (1 << KIND_BITS) - 1 };
 
 /* Each is a mount's key with its kind in the low bits. */
 static _Atomic uint64_t mounts[MOUNT_SLOTS];
+
+/* Kept apart, since a key may expire. Mounts that share a slot only lose speed. */
+static atomic_bool slow_mounts[MOUNT_SLOTS];
 
 static atomic_bool usable;
 static atomic_uint borrowed_descriptors;
@@ -45,24 +48,17 @@ static bool read_cached_attributes(int fd, struct statx *stat) {
          stat->stx_mask & (STATX_MNT_ID | UNIQUE_MOUNT_ID);
 }
 
-/* Makes the system calls that only the inline path needs, with arguments that do nothing. */
-SECCOMP_TRIAL static bool touch_inline_calls(void) {
-  syscall(SYS_openat2, -1, NULL, NULL, 0);
-  syscall(SYS_preadv2, -1, NULL, 0, 0, 0, 0);
-  syscall(SYS_sysinfo, NULL);
-  return true;
-}
-
 /* A filter may refuse with any error, even -ENOENT, which a probe would believe. */
 static void find_out_if_usable(void) {
-  usable = !seccomp_forbids(touch_inline_calls) && file_open_cached("", O_PATH, 0) == -ENOENT &&
+  seccomp_review();
+  usable = seccomp_allows(CALLS_INLINE_FILES) && file_open_cached("", O_PATH, 0) == -ENOENT &&
            file_open_cached("", O_PATH | O_CREAT, 0) == -EINVAL;
 }
 
 bool file_probes_work(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, find_out_if_usable);
-  return atomic_load_explicit(&usable, memory_order_relaxed);
+  return atomic_load_explicit(&usable, memory_order_relaxed) && seccomp_allows(CALLS_INLINE_FILES);
 }
 
 /* Before Linux 6.8 a new mount may get the id of an old one, so there a key lasts for a second. */
@@ -81,7 +77,13 @@ int file_probe_fd(int fd, file_facts *facts) {
   uint64_t known = atomic_load_explicit(mount_slot(&facts->stat), memory_order_relaxed);
   bool is_ours = (known & ~(uint64_t)KIND_MASK) == mount_key(&facts->stat);
   facts->mount = is_ours ? known & KIND_MASK : MOUNT_UNKNOWN;
+  if (facts->mount > MOUNT_LAYERED && slow_mounts[facts->stat.stx_mnt_id % MOUNT_SLOTS])
+    facts->mount = MOUNT_LAYERED;
   return 0;
+}
+
+void file_mount_was_slow(const file_facts *facts) {
+  slow_mounts[facts->stat.stx_mnt_id % MOUNT_SLOTS] = true;
 }
 
 /* Whether a probe may take a descriptor. If so, it lowers `borrowed_descriptors` afterwards. */

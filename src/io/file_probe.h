@@ -36,6 +36,9 @@ int file_open_cached(const char *path, int flags, uint64_t resolve);
 /* Learns the kind of the mount that holds `path` or, if that is NULL, `fd`. May block. */
 void file_probe_learn(const char *path, int flags, int fd);
 
+/* From now on, the mount of this file counts as MOUNT_LAYERED at best. */
+void file_mount_was_slow(const file_facts *facts);
+
 /* Probing a path takes a descriptor for a moment, which may be the last one. After -EMFILE, this
  * waits for the probes of other threads and holds off new ones, so that a second try is fair. */
 void file_probes_stand_back(void);

@@ -6,9 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "io/named_job.h"
 #include "loop/dispatch.h"
 #include "loop/loop.h"
+#include "pool/named_job.h"
 
 typedef struct address_lookup {
   named_job named;
@@ -27,8 +27,7 @@ typedef struct host_lookup {
 } host_lookup;
 
 int rondo_lookup_start(rondo_loop *loop, rondo_job *job, rondo_fn work, rondo_status_fn done) {
-  int status = job && work && done ? loop_check(loop) : -EINVAL;
-  return status ? status : job_start(loop, job, LANE_LOOKUP, RONDO_KIND_LOOKUP, work, done);
+  return job_start(loop, job, JOB_LOOKUP, RONDO_KIND_LOOKUP, work, done);
 }
 
 static int status_from(int resolver_error) {

@@ -1,9 +1,9 @@
 #include <rondo/random.h>
 #include <sys/random.h>
 
-#include "io/named_job.h"
 #include "loop/dispatch.h"
 #include "loop/loop.h"
+#include "pool/named_job.h"
 
 typedef struct random_request {
   named_job named;
@@ -26,8 +26,7 @@ int rondo_random_fill(void *data, size_t size) {
 }
 
 int rondo_random_start(rondo_loop *loop, rondo_job *job, rondo_fn work, rondo_status_fn done) {
-  int status = job && work && done ? loop_check(loop) : -EINVAL;
-  return status ? status : job_start(loop, job, LANE_CPU, RONDO_KIND_RANDOM, work, done);
+  return job_start(loop, job, JOB_CPU, RONDO_KIND_RANDOM, work, done);
 }
 
 static void fill(void *job) {

@@ -2,9 +2,9 @@
 #include <netinet/tcp.h>
 #include <rondo/tcp.h>
 
-#include "base/socket_option.h"
 #include "io/listener.h"
 #include "io/stream_adopt.h"
+#include "os/socket_option.h"
 
 enum { KNOWN_FLAGS = RONDO_TCP_IPV6_ONLY | RONDO_TCP_REUSE_PORT | RONDO_TCP_NO_DELAY };
 

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "base/socket_option.h"
+#include "os/socket_option.h"
 
 enum {
   KNOWN_FLAGS =

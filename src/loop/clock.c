@@ -1,6 +1,6 @@
 #include "loop/clock.h"
 
-#include "base/monotonic.h"
+#include "os/monotonic.h"
 #include "schedule/hooks.h"
 
 rondo_time rondo_clock(void) { return in_world() ? schedule_read_clock() : monotonic_now(); }

@@ -20,8 +20,6 @@ typedef struct inbox {
   int fd;               /* an eventfd that the back end watches */
   atomic_stack results; /* see loop/result.h */
   atomic_uint visitors; /* threads that are posting; the loop outlives them */
-  atomic_int pool_cpu;  /* where the last result came from */
-  atomic_int invited; /* 1 more than the CPU to which the next result's thread should move, or 0 */
 } inbox;
 
 int inbox_open(inbox *inbox);

@@ -44,7 +44,7 @@ int rondo_loop_create(rondo_loop **out, const rondo_loop_options *given) {
   if (error) return error;
   int choice = options.flags & ~(unsigned)KNOWN_FLAGS ? -EINVAL : backend_choose(options.backend);
   if (choice < 0) return choice;
-  error = choice == RONDO_BACKEND_URING ? ring_probe() : 0;
+  error = rondo_backend_probe((rondo_backend)choice);
   if (error) return error;
 
   rondo_loop *loop = allocate(options.flags);

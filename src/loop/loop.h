@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <rondo/loop.h>
 
-#include "base/fork_count.h"
 #include "base/list.h"
 #include "base/slab.h"
 #include "loop/checkpoint.h"
@@ -15,6 +14,7 @@
 #include "loop/result.h"
 #include "loop/service.h"
 #include "loop/timer.h"
+#include "os/fork_count.h"
 
 struct rondo_loop {
   _Atomic(void *) runner; /* the thread that is running the loop, or NULL */

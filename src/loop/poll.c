@@ -46,7 +46,7 @@ static bool look(rondo_loop *loop, rondo_time timeout) {
     ready_event *end = poller->ready + poller->ready_count;
     poller->ready_count += poller->backend.ops->wait(&poller->backend, end, room, timeout);
   }
-  if (poller->ready_count == 1 && poller->ready[0].data.u64 == WAKE_KEY) poller->ready_count = 0;
+  if (poller->ready_count == 1 && poller->ready[0].key == WAKE_KEY) poller->ready_count = 0;
   return poller->ready_count || has_news(loop);
 }
 
@@ -57,15 +57,11 @@ static bool sleep_once(rondo_loop *loop, rondo_time timeout) {
   uint64_t idle = atomic_load_explicit(&poller->idle, memory_order_relaxed);
   rondo_time start = rondo_clock();
   atomic_store_explicit(&poller->idle, idle - 2 * start + 1, memory_order_relaxed);
-  bool dozes = doze_pays(loop);
-  bool spun =
-      !dozes && spin_until(&poller->spinner,
-                           &(spin_wait){glance, loop, timeout, .for_one = loop->operations <= 1});
-  bool found = dozes ? look(loop, timeout < DOZE_NS ? timeout : DOZE_NS)
-                     : spun || !inbox_sleep(&loop->inbox) || look(loop, timeout);
+  bool spun = spin_until(&poller->spinner,
+                         &(spin_wait){glance, loop, timeout, .for_one = loop->operations <= 1});
+  bool found = spun || !inbox_sleep(&loop->inbox) || look(loop, timeout);
   rondo_time waited = clock_update(loop) - start;
   atomic_store_explicit(&poller->idle, idle + 2 * waited, memory_order_relaxed);
-  if (dozes) doze_note(loop, start, waited, has_news(loop));
   if (!spun) spin_note_sleep(&poller->spinner, waited, has_news(loop));
   return found;
 }

@@ -6,10 +6,7 @@
 
 #include "backend/backend.h"
 #include "base/list.h"
-#include "base/spin.h"
-#include "loop/doze.h"
-
-enum { READY_CAPACITY = 2048 };
+#include "os/spin.h"
 
 typedef struct poller {
   backend backend;
@@ -19,7 +16,6 @@ typedef struct poller {
   int ready_count, ready_next;
   bool wakeups_due;
   spinner spinner;
-  dozer dozer;
   /* Twice the time spent waiting. During a wait: twice that less the wait's start, plus 1. */
   atomic_uint_least64_t idle;
   sigset_t blocked;

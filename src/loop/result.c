@@ -1,6 +1,6 @@
 #include "loop/result.h"
 
-#include <sched.h>
+#include <assert.h>
 
 #include "loop/dispatch.h"
 
@@ -25,14 +25,10 @@ rondo_loop *result_push(rondo_job *job) {
   return loop;
 }
 
-int result_announce(rondo_loop *loop) {
-  if (!loop) return -1;
-  atomic_store_explicit(&loop->inbox.pool_cpu, sched_getcpu(), memory_order_relaxed);
-  int invited = atomic_load_explicit(&loop->inbox.invited, memory_order_relaxed);
-  if (invited) atomic_store_explicit(&loop->inbox.invited, 0, memory_order_relaxed);
+void result_announce(rondo_loop *loop) {
+  if (!loop) return;
   inbox_post(&loop->inbox, INBOX_RESULTS);
   atomic_fetch_sub_explicit(&loop->inbox.visitors, 1, memory_order_release);
-  return invited - 1;
 }
 
 /* A pool thread seldom answers before the immediates that were set along with its job have run.
@@ -47,7 +43,9 @@ void results_collect(rondo_loop *loop, bool posted, bool busy) {
 }
 
 void result_run(rondo_loop *loop, rondo_job *job) {
-  loop->results.owed[job->lane]--;
+  size_t *owed = job->class == JOB_INLINE ? &loop->results.inlined : &loop->results.pooled;
+  assert(*owed > 0);
+  --*owed;
   operation_end(loop);
   DISPATCH(loop, job->kind, job->from, job->done, job, job->cancelled ? -ECANCELED : 0);
 }

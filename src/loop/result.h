@@ -8,14 +8,16 @@
 #include "base/atomic_stack.h"
 #include "loop/origin.h"
 
-typedef enum job_lane {
-  LANE_CPU,        /* exit waits for those that are running */
-  LANE_FILE_READ,  /* exit does not wait */
-  LANE_FILE_WRITE, /* shares its threads and its queue with LANE_FILE_READ; exit waits */
-  LANE_LOOKUP,     /* exit does not wait */
-  LANE_INLINE,     /* no lane: the job ran on the loop's thread */
-  LANES,
-} job_lane;
+/* What a job may do, which decides its lane in the pool and whether exit waits for it. */
+typedef enum job_class {
+  JOB_CPU,         /* only computes; exit waits if it is running */
+  JOB_FILE_READ,   /* exit does not wait */
+  JOB_FILE_CHANGE, /* exit waits, whether it is running or queued */
+  JOB_LOOKUP,      /* exit does not wait */
+  JOB_INLINE,      /* it ran on the loop's thread */
+} job_class;
+
+typedef enum job_queue_state { JOB_OUT_OF_QUEUE, JOB_BEHIND_LIMIT, JOB_READY } job_queue_state;
 
 /* No larger than 48 bytes, the spare room in a libuv request. */
 struct rondo_job {
@@ -24,28 +26,26 @@ struct rondo_job {
   rondo_fn work;
   rondo_status_fn done; /* gets the job as its context */
   origin from;
-  bool queued; /* under the lane's lock: it has not begun */
+  uint8_t state; /* a job_queue_state, under the pool's lock */
   bool cancelled;
-  uint8_t lane; /* a job_lane */
-  uint8_t kind; /* a rondo_kind */
+  uint8_t class; /* a job_class */
+  uint8_t kind;  /* a rondo_kind */
 };
 
 typedef struct results {
-  list ready; /* to run in this poll, oldest first */
-  list fresh; /* of jobs that ran on the loop's thread since the last poll */
-  list held;  /* those that the last poll held back */
-  push_history started;
-  size_t owed[LANES]; /* jobs whose callback has not run yet */
+  list ready;             /* to run in this poll, oldest first */
+  list fresh;             /* of jobs that ran on the loop's thread since the last poll */
+  list held;              /* those that the last poll held back */
+  size_t pooled, inlined; /* jobs whose callback has not run yet */
 } results;
 
 void results_init(results *results);
 
 /* Hands a finished or cancelled job back to its loop, from any thread, in two steps, of which the
  * first may be taken under a lock. The job may be gone after the first, and the loop after the
- * second. result_push gives the loop to tell, or NULL if it knows already. result_announce gives
- * a CPU to which the loop invites the thread that reads its files, or -1. */
+ * second. result_push gives the loop to tell, or NULL if it knows already. */
 rondo_loop *result_push(rondo_job *job);
-int result_announce(rondo_loop *loop);
+void result_announce(rondo_loop *loop);
 
 /* Whether poll has results to run without any news in the inbox. */
 static inline bool results_waiting(const results *results) {

@@ -81,7 +81,7 @@ static void report_refused(rondo_loop *loop, watcher *watcher) {
   if (poller->ready_count >= READY_CAPACITY / 2 || poll(&asked, 1, 0) <= 0) return;
   unsigned events = asked.revents & POLLNVAL ? RONDO_ERROR : (unsigned)asked.revents;
   poller->ready[poller->ready_count++] =
-      (ready_event){events, {.u64 = backend_key(&poller->backend, watcher->fd)}};
+      (ready_event){backend_key(&poller->backend, watcher->fd), events};
 }
 
 static __attribute__((noinline)) bool apply_changes(rondo_loop *loop) {
@@ -103,7 +103,7 @@ bool watchers_applied(const rondo_loop *loop) {
 bool watchers_apply(rondo_loop *loop) { return watchers_applied(loop) || apply_changes(loop); }
 
 watcher *watcher_of(rondo_loop *loop, ready_event event) {
-  interest *interest = backend_interest(&loop->poller.backend, event.data.u64);
+  interest *interest = backend_interest(&loop->poller.backend, event.key);
   watcher *watcher = interest ? interest->owner : NULL;
   if (!watcher) return NULL;
   if (watcher->wanted && event.events & (watcher->wanted | ALWAYS_REPORTED)) return watcher;

@@ -10,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/monotonic.h"
+#include "os/monotonic.h"
 
 static struct sigaction earlier[SIGTERM + 1];
 static rondo_time (*_Atomic grace_period)(void);

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/call_stack.h"
 #include "loop/handle.h"
 #include "observe/engine.h"
+#include "os/call_stack.h"
 
 /* OWN_FRAMES: on_scheduled and observe_scheduled. */
 enum { FIRST_CAPACITY = 256, OWN_FRAMES = 2 };

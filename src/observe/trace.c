@@ -5,11 +5,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/call_stack.h"
 #include "loop/loop.h"
 #include "observe/trace_code.h"
 #include "observe/trace_file.h"
 #include "observe/trace_output.h"
+#include "os/call_stack.h"
 
 #define DEFAULT_MAX_SIZE ((uint64_t)64 << 20)
 

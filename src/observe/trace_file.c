@@ -10,7 +10,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/monotonic.h"
+#include "os/monotonic.h"
 
 enum { FIRST_SIZE = 4096, LARGEST_STEP = 1 << 20, LONGEST_COMMAND = 4096 };
 

@@ -15,12 +15,12 @@
 #include <signal.h>
 #include <stdlib.h>
 
-#include "base/monotonic.h"
 #include "base/options.h"
 #include "loop/loop.h"
 #include "observe/engine.h"
 #include "observe/stall.h"
 #include "observe/symbol.h"
+#include "os/monotonic.h"
 
 #define DEFAULT_THRESHOLD (100 * RONDO_MILLISECOND)
 #define LONGEST_THRESHOLD (RONDO_NEVER / 64)

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/monotonic.h"
+#include "os/monotonic.h"
 
 enum { MAX_DEPTH = 32, CPU_FIELD = 11, LONGEST_WAIT_FACTOR = 40 };
 

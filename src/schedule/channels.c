@@ -144,7 +144,7 @@ void channels_withdraw_unready(scheduler *self) {
 
 bool channel_is_eligible(const scheduler *self, const offer *offer) {
   const channel *ready = (const channel *)offer;
-  return watcher_of(self->loop, (ready_event){ready->events, {.u64 = ready->key}});
+  return watcher_of(self->loop, (ready_event){ready->key, ready->events});
 }
 
 static void plan_pieces(channel *ready, uint32_t value, uint32_t size) {

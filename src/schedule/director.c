@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "base/monotonic.h"
+#include "os/monotonic.h"
 #include "schedule/admission.h"
 #include "schedule/census.h"
 #include "schedule/delay.h"

@@ -4,7 +4,7 @@
 #include <rondo/file.h>
 #include <sys/stat.h>
 
-#include "base/monotonic.h"
+#include "os/monotonic.h"
 #include "schedule/hash.h"
 #include "schedule/scheduler.h"
 

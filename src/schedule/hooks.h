@@ -35,7 +35,7 @@ OUT_OF_LINE void schedule_describe_file(rondo_loop *loop, const rondo_file_op *o
 OUT_OF_LINE void schedule_note_file(const rondo_file_op *op);
 OUT_OF_LINE void schedule_after_file(const rondo_file_op *op, int64_t result);
 
-/* Takes a job over, and later gives it to job_submit. False if it leaves that to the caller. */
+/* Takes a job over, and later gives it to pool_submit. False if it leaves that to the caller. */
 OUT_OF_LINE bool schedule_take_job(rondo_loop *loop, rondo_job *job);
 OUT_OF_LINE bool schedule_cancel_job(rondo_job *job);
 void schedule_before_exit(void);

@@ -5,10 +5,11 @@
 #include <sys/eventfd.h>
 #include <sys/stat.h>
 
-#include "base/monotonic.h"
 #include "io/file_action.h"
-#include "io/job.h"
 #include "loop/dispatch.h"
+#include "os/monotonic.h"
+#include "pool/job.h"
+#include "pool/pool.h"
 #include "schedule/census.h"
 #include "schedule/hash.h"
 #include "schedule/scheduler.h"
@@ -32,10 +33,7 @@ typedef struct held_job {
 } held_job;
 
 static bool changes_files(const rondo_file_op *op) {
-  const file_action *action = file_action_of(op);
-  if (op->action == RONDO_FILE_OPEN) return op->flags & (O_CREAT | O_TRUNC);
-  if (op->action == RONDO_FILE_WRITE && op->fd <= 2) return false;
-  return action && action->traits & CHANGES_FILES;
+  return file_op_changes(op) && !(op->action == RONDO_FILE_WRITE && op->fd <= 2);
 }
 
 void schedule_describe_file(rondo_loop *loop, const rondo_file_op *op) {
@@ -181,7 +179,7 @@ static void start(scheduler *self, held_job *held) {
   held->state = JOB_RUNNING;
   self->unstarted_jobs--;
   rondo_time cpu = held->job->kind == RONDO_KIND_WORK ? cpu_time() : 0;
-  if (!held->cannot_block && job_submit(held->job) == 0) {
+  if (!held->cannot_block && pool_submit(held->job) == 0) {
     await_end(self, held);
     if (cpu && held->state == JOB_DONE) hold_for_timers(self, held, cpu_time() - cpu);
   } else {
@@ -217,7 +215,7 @@ bool schedule_take_job(rondo_loop *loop, rondo_job *job) {
   scheduler *self = scheduler_of(loop);
   held_job *held = self ? calloc(1, sizeof *held) : NULL;
   if (!held) return false;
-  if (!self->pool_size) self->pool_size = job_threads_per_lane();
+  if (!self->pool_size) self->pool_size = pool_size();
   held->job = job;
   self->unstarted_jobs++;
   held->cannot_block = op && !may_block(op);

@@ -23,8 +23,8 @@ typedef struct unchosen {
 } unchosen;
 
 static int by_key(const void *one, const void *other) {
-  uint32_t first = (uint32_t)((const ready_event *)one)->data.u64;
-  uint32_t second = (uint32_t)((const ready_event *)other)->data.u64;
+  uint32_t first = (uint32_t)((const ready_event *)one)->key;
+  uint32_t second = (uint32_t)((const ready_event *)other)->key;
   return (first > second) - (first < second);
 }
 

@@ -3,10 +3,10 @@
 
 #include <stdlib.h>
 
-#include "base/call_stack.h"
 #include "io/signal_waiter.h"
 #include "loop/clock.h"
 #include "observe/trace_code.h"
+#include "os/call_stack.h"
 #include "schedule/delay.h"
 #include "schedule/director.h"
 #include "schedule/hash.h"

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "base/monotonic.h"
+#include "os/monotonic.h"
 #include "schedule/baton.h"
 #include "schedule/scheduler.h"
 

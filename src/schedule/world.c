@@ -10,8 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/monotonic.h"
 #include "base/options.h"
+#include "os/monotonic.h"
 #include "schedule/baton.h"
 #include "schedule/decisions.h"
 #include "schedule/hash.h"

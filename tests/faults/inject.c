@@ -15,9 +15,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/monotonic.h"
 #include "blocks.h"
 #include "imports.h"
+#include "os/monotonic.h"
 #include "scenario.h"
 #include "support/test.h"
 

@@ -5,7 +5,7 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const test = require('node:test');
-const { buildDir, run, sanitizer, tempDir, testProgram } = require('../support/rondo');
+const { backends, buildDir, rondoPath, run, sanitizer, tempDir, testProgram } = require('../support/rondo');
 
 const SKIPPED = 77;
 // The sanitizers need descriptors, rights and system calls of their own.
@@ -56,6 +56,32 @@ async function exercise() {
 
 test('Node runs under a filter that kills on io_uring and other new calls', options, (t) => {
   assertPrints(inSandbox(t, 'filter', onRondo(exercise)), 'done\n');
+});
+
+async function statMany() {
+  for (let i = 0; i < 300; i++) await require('node:fs/promises').stat('.');
+  console.log('done');
+}
+
+for (const backend of backends) {
+  test(`under a filter that was added after rondo run, Node does not fork (${backend})`, options, () => {
+    const sandbox = [testProgram('faults', 'sandbox_program'), 'no-fork'];
+    const [command, ...words] = onRondo(statMany, '--backend', backend);
+    words.splice(words.indexOf('--') + 1, 0, ...sandbox);
+    assertPrints(run(command, words), 'done\n');
+    const [outer, ...nested] = [testProgram('faults', 'sandbox_program'), 'docker', command, 'run', '--'];
+    assertPrints(run(outer, [...nested, ...words.slice(words.indexOf('--') + 1)]), 'done\n');
+  });
+}
+
+test("files run inline under a filter like Docker's if they do without it", options, (t) => {
+  const command = [rondoPath, ...onRondo(statMany, '--stats').slice(1)];
+  const ranInline = ({ stderr }) => Number(/(\d+) inline/.exec(stderr)[1]) > 0;
+  assert.equal(ranInline(inSandbox(t, 'docker', command)), ranInline(inSandbox(t, 'none', command)));
+});
+
+test('RONDO_SECCOMP keeps rondo run itself from forking', options, (t) => {
+  assertPrints(inSandbox(t, 'no-fork', ['env', 'RONDO_SECCOMP=0', ...onRondo(statMany)]), 'done\n');
 });
 
 test('Node runs as a user without rights or locked memory', options, (t) => {

@@ -193,6 +193,15 @@ static void a_close_with_work_to_do_goes_to_the_pool(void **state) {
   assert_ok(POOLED(close, got_result, fd));
 }
 
+static void a_close_goes_by_what_the_descriptor_is_now(void **state) {
+  need_inline(*state);
+  const char *path = temp_file("reopened", "abc");
+  int fd = (int)INLINE(open, got_result, path, O_RDONLY, 0);
+  close(fd);
+  assert_int_equal(open(path, O_WRONLY | O_TRUNC), fd);
+  assert_ok(POOLED(close, got_result, fd));
+}
+
 static void give_up_lease(void *fd) { assert_ok(fcntl(*(int *)fd, F_SETLEASE, F_UNLCK)); }
 
 static void a_lease_does_not_hold_the_loop(void **state) {
@@ -236,19 +245,37 @@ static void nothing_overtakes_a_change(void **state) {
   assert_ok(INLINE(stat, got_stat, path, 0));
 }
 
-static void nothing_overtakes_an_operation_on_its_descriptor(void **state) {
+static void nothing_overtakes_an_operation_in_the_pool(void **state) {
   need_inline(*state);
   rondo_loop *loop = *state;
   int fd = open(patterned_file("ordered", sizeof buffer), O_RDONLY);
   uint64_t before = metrics_of(loop).jobs_inline;
   assert_ok(rondo_file_read(loop, fd, buffer, sizeof buffer, 0, NULL, NULL));
   assert_ok(rondo_file_fstat(loop, fd, NULL, NULL));
-  assert_int_equal(metrics_of(loop).jobs_inline, before);
   assert_ok(rondo_file_stat(loop, temp_dir(), 0, NULL, NULL));
-  assert_int_equal(metrics_of(loop).jobs_inline, before + 1);
   assert_ok(rondo_run(loop));
+  assert_ok(rondo_queue_work(loop, log_text, NULL, "work"));
+  assert_ok(rondo_file_stat(loop, temp_dir(), 0, NULL, NULL));
+  assert_ok(rondo_run(loop));
+  assert_log("work");
+  assert_int_equal(metrics_of(loop).jobs_inline, before);
   assert_ok(INLINE(fstat, got_stat, fd));
   assert_ok(INLINE(close, got_result, fd));
+}
+
+static void nothing_overtakes_a_file_operation_of_another_loop(void **state) {
+  need_inline(*state);
+  rondo_loop *other;
+  int ends[2];
+  assert_ok(pipe(ends));
+  assert_ok(rondo_loop_create(&other, NULL));
+  assert_ok(rondo_file_read(other, ends[0], buffer, 1, RONDO_FILE_POSITION, NULL, NULL));
+  assert_ok(POOLED(stat, got_stat, temp_dir(), 0));
+  close(ends[1]);
+  assert_ok(rondo_run(other));
+  assert_ok(INLINE(stat, got_stat, temp_dir(), 0));
+  assert_ok(rondo_loop_destroy(other));
+  close(ends[0]);
 }
 
 /* The immediate makes the loop hold the stat's result back, and the pause lets the pool answer. */
@@ -314,10 +341,12 @@ int main(void) {
       loop_test(direct_and_large_reads_go_to_the_pool),
       loop_test(one_turn_reads_only_so_much),
       loop_test(a_close_with_work_to_do_goes_to_the_pool),
+      loop_test(a_close_goes_by_what_the_descriptor_is_now),
       loop_test(a_lease_does_not_hold_the_loop),
       loop_test(looking_at_a_file_keeps_its_locks),
       loop_test(nothing_overtakes_a_change),
-      loop_test(nothing_overtakes_an_operation_on_its_descriptor),
+      loop_test(nothing_overtakes_an_operation_in_the_pool),
+      loop_test(nothing_overtakes_a_file_operation_of_another_loop),
       loop_test(a_later_operation_does_not_report_before_an_inline_one),
       loop_test(the_switch_sends_everything_to_the_pool),
       loop_test(an_endless_chain_starves_nothing),

@@ -2,11 +2,9 @@
  * child; and the parent does no file operation, so that each child meets the kernel afresh. */
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -14,6 +12,7 @@
 
 #include "file_results.h"
 #include "support/child.h"
+#include "support/filter.h"
 #include "support/temp_dir.h"
 
 enum { NOBODY = 65534 };
@@ -61,15 +60,8 @@ typedef struct rule {
 
 static void read_under_filter(void *context) {
   const rule *filtered = context;
-  struct sock_filter code[] = {
-      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, filtered->call, 0, 1),
-      BPF_STMT(BPF_RET | BPF_K, filtered->answer),
-      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-  };
-  struct sock_fprog program = {sizeof code / sizeof *code, code};
-  assert_ok(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
-  assert_ok(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program));
+  filter_call(filtered->call, filtered->answer);
+  rondo_backend_probe(RONDO_BACKEND_URING); /* asks what the filter allows */
   read_twice();
   if (filtered->answer == SECCOMP_RET_ALLOW && inline_is_certain())
     assert_true(metrics_of(loop).jobs_inline > 0);
@@ -85,6 +77,20 @@ static void files_work_where_newer_system_calls_are_refused(void **state) {
   };
   for (size_t i = 0; i < sizeof rules / sizeof *rules; i++)
     assert_child_passes(read_under_filter, &rules[i]);
+}
+
+static void read_where_nobody_has_asked(void *unused) {
+  (void)unused;
+  filter_newer_calls();
+  filter_fork();
+  read_twice();
+  assert_int_equal(metrics_of(loop).jobs_inline, 0);
+  _exit(0);
+}
+
+static void files_need_no_fork_and_no_newer_call_under_an_unknown_filter(void **state) {
+  (void)state;
+  assert_child_passes(read_where_nobody_has_asked, NULL);
 }
 
 /* Gives the last descriptor that could be had. */
@@ -140,6 +146,7 @@ int main(void) {
   path = temp_file("file", "secret");
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(an_operation_has_no_rights_that_the_process_gave_up),
+      cmocka_unit_test(files_need_no_fork_and_no_newer_call_under_an_unknown_filter),
       cmocka_unit_test(files_work_where_newer_system_calls_are_refused),
       cmocka_unit_test(an_operation_needs_no_more_descriptors_than_its_system_call),
       cmocka_unit_test(a_stat_does_not_cost_another_thread_the_last_descriptor),

@@ -1,8 +1,11 @@
 /* The pool's lanes, and the rule for exit. Each test runs in a child, with a pool of its own. */
 #include <fcntl.h>
+#include <pthread.h>
 #include <rondo/private/layer.h>
 #include <semaphore.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -107,13 +110,66 @@ static void exit_with_jobs_in_every_lane(void *fifo) {
   exit(0);
 }
 
-static void exit_waits_for_work_and_changes_but_not_for_reads_opens_or_lookups(void **state) {
+static void exit_waits_for_work_and_changes_but_not_for_reads_fifos_or_lookups(void **state) {
   (void)state;
   const char *fifo = temp_path("fifo");
   assert_ok(mkfifo(fifo, 0600));
   child_result child = run_in_child(exit_with_jobs_in_every_lane, (void *)fifo);
   assert_string_equal(child.output, "work write");
   assert_int_equal(child.status, 0);
+}
+
+enum { FILES = 40 };
+
+static const char *numbered(int i) {
+  char name[16];
+  snprintf(name, sizeof name, "made-%d", i);
+  return temp_path(name);
+}
+
+/* More opens of a FIFO than the pool has threads for files lie ahead of the others. */
+static void create_and_exit(void *fifo) {
+  begin();
+  for (int i = 0; i < 5; i++) rondo_file_open(loop, fifo, O_WRONLY | O_CREAT, 0600, set_flag, NULL);
+  for (int i = 0; i < FILES; i++)
+    rondo_file_open(loop, numbered(i), O_WRONLY | O_CREAT, 0600, set_flag, NULL);
+  exit(0);
+}
+
+static void exit_waits_for_files_to_be_created_but_not_for_a_fifo(void **state) {
+  (void)state;
+  const char *fifo = temp_path("unread");
+  assert_ok(mkfifo(fifo, 0600));
+  assert_int_equal(run_in_child(create_and_exit, (void *)fifo).status, 0);
+  for (int i = 0; i < FILES; i++) assert_ok(access(numbered(i), F_OK));
+}
+
+static pthread_barrier_t meeting;
+
+static void meet(void *unused) {
+  (void)unused;
+  pthread_barrier_wait(&meeting);
+}
+
+static void work_at_the_thread_limit(void *unused) {
+  (void)unused;
+  begin();
+  int done = 0;
+  rondo_file_access(loop, "/", F_OK, set_flag, &done);
+  run_until(loop, &done);
+  assert_ok(setrlimit(RLIMIT_NPROC, &(struct rlimit){1, 1}));
+  if (geteuid() == 0) assert_ok(setuid(65534)); /* The limit does not bind root. */
+  static uint64_t lookups[4][16];
+  pthread_barrier_init(&meeting, NULL, 4);
+  for (int i = 0; i < 4; i++) assert_ok(rondo_queue_work(loop, meet, NULL, NULL));
+  for (int i = 0; i < 4; i++)
+    assert_ok(rondo_lookup_start(loop, (rondo_job *)lookups[i], meet, ignore));
+  _exit(rondo_run(loop));
+}
+
+static void every_lane_works_when_no_more_threads_can_be_had(void **state) {
+  (void)state;
+  assert_child_passes(work_at_the_thread_limit, NULL);
 }
 
 static void call_exit(void *unused) {
@@ -164,7 +220,9 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(slow_lookups_and_hashes_hold_up_no_file_operation),
       cmocka_unit_test(with_a_pool_size_all_jobs_share_one_queue),
-      cmocka_unit_test(exit_waits_for_work_and_changes_but_not_for_reads_opens_or_lookups),
+      cmocka_unit_test(exit_waits_for_work_and_changes_but_not_for_reads_fifos_or_lookups),
+      cmocka_unit_test(exit_waits_for_files_to_be_created_but_not_for_a_fifo),
+      cmocka_unit_test(every_lane_works_when_no_more_threads_can_be_had),
       cmocka_unit_test(work_may_call_exit),
       cmocka_unit_test(bytes_reported_as_written_survive_a_sudden_exit),
   };

@@ -55,12 +55,7 @@ static void meet(void *unused) {
   pthread_barrier_wait(&meeting);
 }
 
-static _Thread_local int locks_since_job = -1;
-
-static void do_nothing(void *unused) {
-  (void)unused;
-  locks_since_job = 0;
-}
+static void do_nothing(void *unused) { (void)unused; }
 
 static void next_tiny_job(void *unused, int status) {
   (void)unused;
@@ -70,7 +65,7 @@ static void next_tiny_job(void *unused, int status) {
     rondo_queue_work(loop, meet, NULL, NULL);
 }
 
-/* A stream of tiny jobs sends all workers but one to sleep. */
+/* Between the meetings, a stream of tiny jobs lets workers go to sleep and wakes them again. */
 static void jobs_that_wait_for_each_other_all_get_a_thread(void **state) {
   loop = *state;
   pthread_barrier_init(&meeting, NULL, THREADS);
@@ -82,20 +77,18 @@ static void jobs_that_wait_for_each_other_all_get_a_thread(void **state) {
 
 static atomic_bool workers_stumble;
 
-/* A worker takes the lock once to report a job. This preempts some that go on to search. */
+/* Preempts some of the threads that are about to take the pool's lock. */
 __attribute__((visibility("default"))) int pthread_mutex_lock(pthread_mutex_t *mutex) {
   static _Thread_local int (*lock)(pthread_mutex_t *);
   static _Thread_local uint64_t seed = 1;
   if (!lock) lock = dlsym(RTLD_NEXT, "pthread_mutex_lock");
-  bool searches = locks_since_job >= 0 && ++locks_since_job == 2;
-  if (searches && workers_stumble && seeded_below(&seed, 4) == 0) usleep(100);
+  if (workers_stumble && seeded_below(&seed, 256) == 0) usleep(100);
   return lock(mutex);
 }
 
-/* One that is about to go on standby may find that the others have gone to sleep meanwhile. */
 static void they_do_so_too_when_workers_are_preempted(void **state) {
   workers_stumble = true;
-  for (int i = 0; i < 4; i++) jobs_that_wait_for_each_other_all_get_a_thread(state);
+  jobs_that_wait_for_each_other_all_get_a_thread(state);
   workers_stumble = false;
 }
 

@@ -9,12 +9,14 @@ const { test } = require('node:test');
 const sourceDir = path.resolve(__dirname, '../..');
 
 // What each directory may include, beside its own files and the system's.
-const library = ['include', 'src/base', 'src/backend', 'src/loop'];
+const library = ['include', 'src/base', 'src/os', 'src/backend', 'src/loop', 'src/pool'];
 const below = {
   include: [],
   'src/base': [],
-  'src/backend': ['include', 'src/base'],
+  'src/os': ['include', 'src/base'],
+  'src/backend': ['include', 'src/base', 'src/os'],
   'src/loop': library,
+  'src/pool': library,
   'src/io': library,
   'src/observe': [...library, 'src/io'],
   'src/schedule': [...library, 'src/io', 'src/observe'],
@@ -31,7 +33,7 @@ const below = {
 const starter = { file: 'src/loop/observer.c', may: ['src/observe', 'src/schedule'] };
 
 // The loop and its I/O hand over to the scheduler at the points that this header declares.
-const seam = { header: 'src/schedule/hooks.h', from: ['src/loop', 'src/io'] };
+const seam = { header: 'src/schedule/hooks.h', from: ['src/loop', 'src/pool', 'src/io'] };
 
 const isIn = (file, directory) => file.startsWith(`${directory}/`);
 

@@ -1,6 +1,8 @@
 #include "filter.h"
 
+#include <errno.h>
 #include <linux/filter.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
@@ -13,6 +15,19 @@ void filter_call(unsigned call, unsigned action) {
       BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
   assert_ok(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
   assert_ok(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, steps}));
+}
+
+/* clone3's flags cannot be inspected, so it is refused, and the C library falls back to clone. */
+void filter_fork(void) {
+  filter_call(SYS_clone3, SECCOMP_RET_ERRNO | ENOSYS);
+  struct sock_filter steps[] = {
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_clone, 0, 3),
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[0])),
+      BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, CLONE_THREAD, 1, 0),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+  assert_ok(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){6, steps}));
 }
 
 void filter_newer_calls(void) {

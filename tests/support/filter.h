@@ -11,4 +11,7 @@ void filter_call(unsigned call, unsigned action);
  * Linux 5.1, may not list. */
 void filter_newer_calls(void);
 
+/* Kills the process if it starts another. Threads are allowed. */
+void filter_fork(void);
+
 #endif

@@ -45,9 +45,8 @@ RONDO_PRIVATE int rondo_job_start(rondo_loop *loop, rondo_job *job, rondo_fn wor
 /* -EBUSY if the job has begun or finished. */
 RONDO_PRIVATE int rondo_job_cancel(rondo_job *job);
 
-/* Applies the rule for exit: waits for CPU work that is running and for file jobs that change
- * something, but not for reads, opens or lookups. If the process's first job came from a loop with
- * RONDO_LOOP_LIBUV_RULES, it also waits for CPU work that is queued. After that the pool starts
+/* Waits for CPU work that is running, and for every job that may create or change a file. It does
+ * not wait for reads or lookups, nor for an open of a FIFO or a device. After that the pool starts
  * nothing, and new jobs get -ESHUTDOWN. Runs by itself when the process exits. */
 RONDO_PRIVATE void rondo_pool_shutdown(void);
 
@@ -173,5 +172,13 @@ RONDO_PRIVATE bool rondo_is_watched(const rondo_loop *loop, int fd);
 
 /* Blocks a signal while poll waits, so that a profiler's SIGPROF does not keep waking the loop. */
 RONDO_PRIVATE int rondo_loop_block_signal(rondo_loop *loop, int signal);
+
+/* As rondo_job_start, for work that may touch files. It takes its turn among the file operations,
+ * and exit waits for it if it may change one. */
+RONDO_PRIVATE int rondo_job_start_on_files(rondo_loop *loop, rondo_job *job, bool may_change,
+                                           rondo_fn work, rondo_status_fn done);
+
+/* Says that a seccomp filter is about to be added. From then on rondo makes only libuv's calls. */
+RONDO_PRIVATE void rondo_seccomp_filter_added(void);
 
 #endif

@@ -25,4 +25,9 @@ RONDO_PRIVATE void rondo_schedule_expect(void);
  * copied, and NULL is no place. -ENOENT without rondo_remember_places. */
 RONDO_PRIVATE int rondo_set_next_place(rondo_loop *loop, const char *place);
 
+/* If this process has a seccomp filter, and RONDO_SECCOMP is not set, asks in a child which of
+ * rondo's calls the filter allows, and puts the answer in that variable. Gives what setenv(3) does.
+ */
+RONDO_PRIVATE int rondo_seccomp_export(void);
+
 #endif

@@ -1,6 +1,6 @@
 /* Starting jobs: work that may block, and so runs in the pool. */
-#ifndef IO_JOB_H
-#define IO_JOB_H
+#ifndef POOL_JOB_H
+#define POOL_JOB_H
 
 #include <rondo/work.h>
 
@@ -8,12 +8,8 @@
 
 /* Runs `work` in the pool and then `done` in poll, both with the job as their context. `done` gets
  * 0 or -ECANCELED. The job counts as an operation meanwhile. -EAGAIN if no thread can be had. */
-int job_start(rondo_loop *loop, rondo_job *job, job_lane lane, rondo_kind kind, rondo_fn work,
+int job_start(rondo_loop *loop, rondo_job *job, job_class class, rondo_kind kind, rondo_fn work,
               rondo_status_fn done);
-
-/* For the scheduler, which takes jobs over from job_start. */
-int job_submit(rondo_job *job);
-unsigned job_threads_per_lane(void);
 
 /* Whether work that cannot block may be done on the loop's thread in place of job_start. */
 bool job_may_run_inline(rondo_loop *loop);

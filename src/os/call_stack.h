@@ -1,6 +1,6 @@
 /* The return addresses on this thread's stack. */
-#ifndef BASE_CALL_STACK_H
-#define BASE_CALL_STACK_H
+#ifndef OS_CALL_STACK_H
+#define OS_CALL_STACK_H
 
 enum { CALL_STACK_MAX = 32 };
 

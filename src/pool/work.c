@@ -1,7 +1,7 @@
 /* CPU work with an id. */
-#include "io/job.h"
 #include "loop/dispatch.h"
 #include "loop/ticket.h"
+#include "pool/job.h"
 
 typedef struct work {
   rondo_job job;
@@ -50,7 +50,7 @@ rondo_id rondo_queue_work(rondo_loop *loop, rondo_fn run, rondo_status_fn done, 
   work->context = context;
   rondo_id id = work->id = ticket_issue(loop, job_cancel, work);
   error = id < 0 ? (int)id
-                 : job_start(loop, &work->job, LANE_CPU, RONDO_KIND_WORK, run_work, finish_work);
+                 : job_start(loop, &work->job, JOB_CPU, RONDO_KIND_WORK, run_work, finish_work);
   if (error) release(loop, work);
   return error ? error : id;
 }

@@ -1,6 +1,6 @@
 /* Tells the child of a fork from its parent without a system call. */
-#ifndef BASE_FORK_COUNT_H
-#define BASE_FORK_COUNT_H
+#ifndef OS_FORK_COUNT_H
+#define OS_FORK_COUNT_H
 
 /* Greater in a child than in its parent. Only a new child writes it, while it has one thread, so
  * any thread may read it. */

@@ -1,4 +1,4 @@
-#include "base/call_stack.h"
+#include "os/call_stack.h"
 
 #include <execinfo.h>
 

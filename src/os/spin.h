@@ -1,7 +1,7 @@
 /* Waking a sleeping thread costs far more than a short wait, so a thread whose recent waits were
  * short spins before it sleeps. One whose waits are long, or that shares its CPU, does not. */
-#ifndef BASE_SPIN_H
-#define BASE_SPIN_H
+#ifndef OS_SPIN_H
+#define OS_SPIN_H
 
 #include <stdbool.h>
 #include <stdint.h>

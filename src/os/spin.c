@@ -1,8 +1,8 @@
-#include "base/spin.h"
+#include "os/spin.h"
 
 #include <sched.h>
 
-#include "base/monotonic.h"
+#include "os/monotonic.h"
 
 enum {
   /* A request that takes a few hops through the pool now and then is no reason to spin. */

@@ -1,4 +1,4 @@
-#include "base/fork_count.h"
+#include "os/fork_count.h"
 
 #include <pthread.h>
 

@@ -1,6 +1,6 @@
 /* Setting a socket option whose value is an int. */
-#ifndef BASE_SOCKET_OPTION_H
-#define BASE_SOCKET_OPTION_H
+#ifndef OS_SOCKET_OPTION_H
+#define OS_SOCKET_OPTION_H
 
 #include <errno.h>
 #include <limits.h>

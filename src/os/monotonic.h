@@ -1,6 +1,6 @@
 /* The real monotonic clock, in nanoseconds. Timers use rondo_clock, which may be virtual. */
-#ifndef BASE_MONOTONIC_H
-#define BASE_MONOTONIC_H
+#ifndef OS_MONOTONIC_H
+#define OS_MONOTONIC_H
 
 #include <stdint.h>
 #include <time.h>

@@ -1,11 +1,11 @@
 /* A job that has an id, at the start of a block from malloc. */
-#ifndef IO_NAMED_JOB_H
-#define IO_NAMED_JOB_H
+#ifndef POOL_NAMED_JOB_H
+#define POOL_NAMED_JOB_H
 
 #include <stdlib.h>
 
-#include "io/job.h"
 #include "loop/ticket.h"
+#include "pool/job.h"
 
 typedef struct named_job {
   rondo_job job;

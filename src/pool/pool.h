@@ -1,0 +1,34 @@
+/* The threads that all loops of a process share, and the queues of their jobs. */
+#ifndef POOL_POOL_H
+#define POOL_POOL_H
+
+#include "loop/result.h"
+
+/* Starts the threads, if this is the process's first use of them. */
+void pool_start(const rondo_loop *loop);
+
+/* Queues a job, whose result then goes to its loop. -EAGAIN if the pool has no thread and cannot
+ * start one, -ESHUTDOWN after pool_close. */
+int pool_submit(rondo_job *job);
+
+/* Posts the job's result as cancelled. -EBUSY if it has begun. */
+int pool_cancel(rondo_job *job);
+
+/* How many jobs of one lane run at a time. */
+unsigned pool_size(void);
+
+/* Whether a job that may touch files, of any loop, is queued or running. */
+bool pool_has_file_jobs(void);
+
+/* For a job that is about to open `path`, which must stay valid until the job ends. If the job is
+ * stuck at exit because that is a FIFO or a device, exit does not wait for it. */
+void pool_job_opens(const char *path);
+
+/* Whether the pool has started, and whether it did so for a libuv program. */
+bool pool_is_started(void);
+bool pool_serves_libuv(void);
+
+/* Waits for the jobs that exit must wait for, and drops the others. */
+void pool_close(void);
+
+#endif
