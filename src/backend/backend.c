@@ -37,22 +37,21 @@ int backend_open(backend *backend, rondo_backend choice, int wake_fd) {
 }
 
 int backend_reopen(backend *backend, int wake_fd) {
-  backend->ops->release(backend, false);
+  backend->ops->release(backend);
   if (backend->epoll_fd >= 0) close(backend->epoll_fd);
-  for (size_t fd = 0; fd < backend->interest_count; fd++)
-    backend->interests[fd].events = backend->interests[fd].heat = 0;
+  for (size_t fd = 0; fd < backend->interest_count; fd++) backend->interests[fd].events = 0;
   backend->in_set = backend->rings_made = 0;
   return open_set(backend, wake_fd);
 }
 
 void backend_close(backend *backend) {
-  backend->ops->release(backend, false);
+  backend->ops->release(backend);
   if (backend->epoll_fd >= 0) close(backend->epoll_fd);
   free(backend->interests);
 }
 
 void backend_keep_to_epoll(backend *backend) {
-  backend->ops->release(backend, true);
+  backend->ops->release(backend);
   backend->ops = &epoll_backend;
 }
 

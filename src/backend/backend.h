@@ -23,23 +23,16 @@ typedef struct interest {
   void *owner;
   uint32_t generation; /* the caller raises it to disown the events that were already found */
   uint16_t events;     /* what the kernel was asked for */
-  bool drains;         /* its owner leaves no input unread without calling `recheck` */
-  uint8_t heat;        /* the back end's */
 } interest;
 
 typedef struct backend backend;
 
 typedef struct backend_ops {
   rondo_backend name;
-  /* Sets the events to wait for. With 0, the kernel has let go of the file on return. */
-  int (*set)(backend *backend, int fd, unsigned events);
-  /* Says that input was left unread. */
-  void (*recheck)(backend *backend, int fd);
   /* Gives how many events it put in `ready`. It may return early with none. */
   int (*wait)(backend *backend, ready_event *ready, int capacity, rondo_time timeout);
-  /* Gives up what the back end holds beside the epoll set, into which it moves all descriptors if
-   * `keep_watching`. Without that it tells the kernel nothing, as the child of a fork must not. */
-  void (*release)(backend *backend, bool keep_watching);
+  /* Gives up what the back end holds beside the epoll set. The child of a fork may call it. */
+  void (*release)(backend *backend);
 } backend_ops;
 
 struct backend {
@@ -53,7 +46,6 @@ struct backend {
   /* io_uring's */
   struct ring *ring;
   bool ring_demanded;
-  bool lost_interest; /* the kernel refused a descriptor: the caller must set them all again */
   unsigned empty_polls, rings_made;
 };
 
@@ -68,6 +60,9 @@ int backend_open(backend *backend, rondo_backend choice, int wake_fd);
 /* In the child of a fork: leaves the parent's kernel objects, and waits for nothing again. */
 int backend_reopen(backend *backend, int wake_fd);
 void backend_close(backend *backend);
+
+/* Sets the events to wait for. With 0, the kernel has let go of the file on return. */
+int backend_set(backend *backend, int fd, unsigned events);
 
 /* Moves to epoll for good. */
 void backend_keep_to_epoll(backend *backend);

@@ -11,7 +11,7 @@
 #include "os/monotonic.h"
 #include "os/seccomp.h"
 
-static int set_events(backend *backend, int fd, unsigned events) {
+int backend_set(backend *backend, int fd, unsigned events) {
   interest *interest = &backend->interests[fd];
   if (interest->events == events) return 0;
   int operation = !events ? EPOLL_CTL_DEL : interest->events ? EPOLL_CTL_MOD : EPOLL_CTL_ADD;
@@ -26,8 +26,6 @@ static int set_events(backend *backend, int fd, unsigned events) {
   interest->events = (uint16_t)events;
   return 0;
 }
-
-static void recheck(backend *backend, int fd) { (void)backend, (void)fd; }
 
 /* epoll_pwait2 came with Linux 5.11. Without it, a wait is rounded up to a millisecond. */
 static int wait_precisely(backend *backend, struct epoll_event *found, int capacity,
@@ -70,7 +68,6 @@ static int wait_for_events(backend *backend, ready_event *ready, int capacity, r
   return count;
 }
 
-static void release(backend *backend, bool keep_watching) { (void)backend, (void)keep_watching; }
+static void release(backend *backend) { (void)backend; }
 
-const backend_ops epoll_backend = {RONDO_BACKEND_EPOLL, set_events, recheck, wait_for_events,
-                                   release};
+const backend_ops epoll_backend = {RONDO_BACKEND_EPOLL, wait_for_events, release};

@@ -53,7 +53,7 @@ static ssize_t read_with_fds(stream *stream, struct iovec buffer) {
 }
 
 /* Every read of a stream passes through here. recv spares the checks that read makes for a file.
- * The ring may tell of input that was read since, and a socket may have been made blocking. */
+ * Whoever shares the socket may have made it blocking. */
 static ssize_t read_once(stream *stream, struct iovec buffer) {
   if (scheduled(stream->handle.loop))
     buffer.iov_len = schedule_read_size(stream->handle.loop, stream->watcher.fd, buffer.iov_len);
@@ -101,10 +101,7 @@ static read_outcome read_and_deliver(stream *stream, bool at_end) {
   if (at_end && (size == -EAGAIN || size == -EIO || size == -ECONNRESET) && stream->reading)
     size = 0;
   bool drained = stream->reading && size != -ENOBUFS && size < (ssize_t)buffer.iov_len;
-  if (stream->handle.type->kind == RONDO_KIND_TCP && !stream->not_socket && drained)
-    watcher_drained(stream->handle.loop, &stream->watcher);
   deliver(stream, buffer.iov_base, size);
-  if (size == -ENOBUFS) watcher_not_drained(stream->handle.loop, &stream->watcher);
   if (size <= 0) return READ_NOTHING;
   return drained ? READ_SHORT : READ_FULL;
 }
@@ -117,7 +114,6 @@ void stream_read(stream *stream, unsigned events) {
     if (outcome == READ_NOTHING || (outcome == READ_SHORT && !ends_promptly)) return;
     if (outcome == READ_SHORT) at_end = true;
   }
-  watcher_not_drained(stream->handle.loop, &stream->watcher);
 }
 
 static int start_reading(rondo_handle *handle, stream_reader reader) {

@@ -151,14 +151,6 @@ void poll_run(rondo_loop *loop, bool may_wait) {
     clock_expire(loop);
 }
 
-/* A stream whose callback is running may have input left, which it has not said yet. */
-void poll_reenter(rondo_loop *loop) {
-  const poller *poller = &loop->poller;
-  if (!poller->ready_next) return;
-  watcher *running = watcher_of(loop, poller->ready[poller->ready_next - 1]);
-  if (running) watcher_not_drained(loop, running);
-}
-
 rondo_time rondo_loop_idle_time(const rondo_loop *loop) {
   if (!loop) return 0;
   uint64_t idle = atomic_load_explicit(&loop->poller.idle, memory_order_relaxed);

@@ -30,7 +30,4 @@ rondo_time poll_timeout(rondo_loop *loop);
 
 void poll_run(rondo_loop *loop, bool may_wait);
 
-/* Call this when a callback runs the loop. */
-void poll_reenter(rondo_loop *loop);
-
 #endif

@@ -147,7 +147,6 @@ static int claim(rondo_loop *loop) {
 static int run(rondo_loop *loop, run_mode mode) {
   int nested = claim(loop);
   if (nested < 0) return nested;
-  if (nested) poll_reenter(loop);
   rondo_phase outer_phase = loop->phase;
   drain_queues(loop);
   if (!rondo_loop_alive(loop)) clock_update(loop);

@@ -32,7 +32,6 @@ int watcher_attach(rondo_loop *loop, watcher *watcher) {
   int error = backend_reserve(backend, watcher->fd);
   if (error) return error;
   backend->interests[watcher->fd].owner = watcher;
-  backend->interests[watcher->fd].drains = false;
   return 0;
 }
 
@@ -51,23 +50,13 @@ void watcher_detach(rondo_loop *loop, watcher *watcher) {
   if (owner_of(loop, watcher->fd) != watcher) return;
   list_remove(&watcher->changed);
   backend *backend = &loop->poller.backend;
-  backend->ops->set(backend, watcher->fd, 0);
+  backend_set(backend, watcher->fd, 0);
   backend->interests[watcher->fd].owner = NULL;
   backend->interests[watcher->fd].generation++;
 }
 
-void watcher_drained(rondo_loop *loop, watcher *watcher) {
-  loop->poller.backend.interests[watcher->fd].drains = true;
-}
-
-void watcher_not_drained(rondo_loop *loop, watcher *watcher) {
-  backend *backend = &loop->poller.backend;
-  if (owner_of(loop, watcher->fd) == watcher) backend->ops->recheck(backend, watcher->fd);
-}
-
 void watchers_renew(rondo_loop *loop) {
   backend *backend = &loop->poller.backend;
-  backend->lost_interest = false;
   for (size_t fd = 0; fd < backend->interest_count; fd++)
     if (backend->interests[fd].owner) mark_changed(loop, backend->interests[fd].owner);
 }
@@ -86,30 +75,24 @@ static void report_refused(rondo_loop *loop, watcher *watcher) {
 
 static __attribute__((noinline)) bool apply_changes(rondo_loop *loop) {
   backend *backend = &loop->poller.backend;
-  if (backend->lost_interest) watchers_renew(loop);
   list batch;
   list_move(&batch, &loop->poller.changed);
   for (list *node; (node = list_shift(&batch));) {
     watcher *next = CONTAINER_OF(node, watcher, changed);
-    if (backend->ops->set(backend, next->fd, next->wanted) < 0) report_refused(loop, next);
+    if (backend_set(backend, next->fd, next->wanted) < 0) report_refused(loop, next);
   }
   return list_empty(&loop->poller.changed);
 }
 
-bool watchers_applied(const rondo_loop *loop) {
-  return list_empty(&loop->poller.changed) && !loop->poller.backend.lost_interest;
-}
+bool watchers_applied(const rondo_loop *loop) { return list_empty(&loop->poller.changed); }
 
 bool watchers_apply(rondo_loop *loop) { return watchers_applied(loop) || apply_changes(loop); }
 
 watcher *watcher_of(rondo_loop *loop, ready_event event) {
   interest *interest = backend_interest(&loop->poller.backend, event.key);
   watcher *watcher = interest ? interest->owner : NULL;
-  if (!watcher) return NULL;
-  if (watcher->wanted && event.events & (watcher->wanted | ALWAYS_REPORTED)) return watcher;
-  /* It may want this again before the back end hears that it did not. */
-  watcher_not_drained(loop, watcher);
-  return NULL;
+  bool wanted = watcher && watcher->wanted && event.events & (watcher->wanted | ALWAYS_REPORTED);
+  return wanted ? watcher : NULL;
 }
 
 void watcher_run(rondo_loop *loop, watcher *watcher, unsigned events) {

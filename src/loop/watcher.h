@@ -39,11 +39,6 @@ int watcher_attach(rondo_loop *loop, watcher *watcher);
  */
 void watcher_detach(rondo_loop *loop, watcher *watcher);
 
-/* For a TCP connection, after each event: whether its owner has read all there was. A back end can
- * watch one that keeps doing so more cheaply. */
-void watcher_drained(rondo_loop *loop, watcher *watcher);
-void watcher_not_drained(rondo_loop *loop, watcher *watcher);
-
 /* For poll: tells the back end of the changes. If it refuses a descriptor the result is false,
  * and that one is put on the ready list if it is ready now. */
 bool watchers_apply(rondo_loop *loop);

@@ -211,23 +211,11 @@ static long call_failing(call call, const arguments *given, int error) {
   return results[calls[call].style];
 }
 
-static long open_lesser_ring(arguments given, unsigned how) {
-  if (how == TINY_RING) {
-    given.at[0] = 1;
-    ((struct io_uring_params *)given.at[2])->cq_entries = 2;
-  }
-  long result = call_original(CALL_io_uring_queue_init_params, &given);
-  if (how == OLD_RING)
-    ((struct io_uring *)given.at[1])->features &= 2 * IORING_FEAT_LINKED_FILE - 1;
-  return result;
-}
-
 static long intercept(call call, arguments given, const void *site) {
   int saved = errno;
   unsigned error = error_for(call, &given, site);
   errno = saved;
   if (error == SHORT) return call_short(call, given);
-  if (error == TINY_RING || error == OLD_RING) return open_lesser_ring(given, error);
   return error ? call_failing(call, &given, (int)error) : call_original(call, &given);
 }
 

@@ -10,7 +10,7 @@
 
 enum { MAX_CLIENTS = 5, PING = 100, PINGS = 12 };
 
-/* Sends pings one by one, which moves it to the ring, and then the rest of the payload at once. */
+/* Sends pings one by one, and then the rest of the payload at once. */
 typedef struct client {
   rondo_handle *stream;
   size_t sent, echoed;
@@ -92,7 +92,6 @@ static void start_echo(int clients, size_t total) {
 
 void start_tcp(void) { start_echo(1, PAYLOAD_SIZE); }
 
-/* More connections than a tiny ring has room for. */
 void start_busy_tcp(void) { start_echo(MAX_CLIENTS, PING * (PINGS + 1)); }
 
 void start_embedded_tcp(void) {

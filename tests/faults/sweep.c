@@ -75,10 +75,7 @@ static void describe_failure(const scenario *scenario, injection failed, int sta
   Dl_info library;
   if (failed.fault && dladdr(failed.site, &library))
     printf(" with %s%s in call %u of %s, at %s+%#tx",
-           error == SHORT       ? "a short count"
-           : error == TINY_RING ? "a tiny ring"
-           : error == OLD_RING  ? "an old ring"
-                                : strerrorname_np((int)error),
+           error == SHORT ? "a short count" : strerrorname_np((int)error),
            failed.fault & LASTING ? " from then on" : "", failed.ordinal, call_name(failed.call),
            basename(library.dli_fname), (char *)failed.site - 1 - (char *)library.dli_fbase);
   printf("\n");

@@ -1,5 +1,4 @@
-/* Reading and writing. The connections are made busy first, which on io_uring puts them on the
- * ring. */
+/* Reading and writing, on connections that have been busy before. */
 #include <errno.h>
 #include <limits.h>
 #include <rondo/private/layer.h>

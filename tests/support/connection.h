@@ -16,8 +16,8 @@ int connect_to(const rondo_handle *listener);
 
 connection connection_open(rondo_loop *loop);
 
-/* Passes enough single bytes for the io_uring back end to move the stream to its ring, and leaves
- * it reading. Start reading again to get the callbacks. */
+/* Passes single bytes for a number of turns, and leaves the stream reading. Start reading again to
+ * get the callbacks. */
 void connection_make_busy(connection *connection);
 
 /* Runs turns until `*flag` is not 0. */

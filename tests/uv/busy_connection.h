@@ -1,4 +1,4 @@
-/* A stream that has been read often enough for the io_uring back end to move it to its ring. */
+/* A stream that has been read in many turns. */
 #ifndef UV_BUSY_CONNECTION_H
 #define UV_BUSY_CONNECTION_H
 

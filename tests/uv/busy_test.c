@@ -1,5 +1,5 @@
-/* The ring tells only of new input, and may tell of input that was read since. Neither may show.
- * Where one does, these tests hang. */
+/* Input that was left unread is reported again, and input that was read is not. Where that fails,
+ * these tests hang. */
 #include <unistd.h>
 
 #include "busy_connection.h"

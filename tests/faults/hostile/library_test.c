@@ -134,7 +134,7 @@ static void write_bytes(actor *stream, size_t size) {
     stream->sent += size;
 }
 
-/* It mostly answers, so that connections become busy enough for the ring. */
+/* It mostly answers, so that connections stay busy. */
 static void on_read(void *context, rondo_handle *handle, const char *data, ssize_t size) {
   actor *stream = context;
   CHECK(handle == stream->handle && stream->started && !stream->closing);
