@@ -1,7 +1,7 @@
 # One program for each contender, and the load generator. The target `bench` builds what run.js needs.
 
 file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.c)
-list(FILTER harness_sources EXCLUDE REGEX "/load\\.c$")
+list(FILTER harness_sources EXCLUDE REGEX "/(load|wakeup)\\.c$")
 add_library(bench_harness STATIC ${harness_sources})
 target_include_directories(bench_harness PUBLIC harness)
 target_link_libraries(bench_harness PUBLIC Threads::Threads)
@@ -18,6 +18,7 @@ function(add_bench_program source)
 endfunction()
 
 add_bench_program(harness/load.c)
+add_bench_program(harness/wakeup.c)
 # Shared libraries, all of them, so that each pays the same for a call.
 add_bench_program(contenders/rondo.c rondo_shared)
 add_bench_program(contenders/libuv.c uv)

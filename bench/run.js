@@ -6,15 +6,16 @@ const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 const { parseArgs } = require('node:util');
-const { chart } = require('./runner/chart');
-const { findSetup } = require('./runner/contenders');
-const { execute, measureRow, rowCommands } = require('./runner/measure');
-const { groups } = require('./runner/rows');
-const { conditions, markdown, terminalRow, terminalSummary } = require('./runner/tables');
+const { OTHER, findSetup, isRondo } = require('./runner/contenders');
+const { writeDocs } = require('./runner/docs');
+const { execute, measureRow, rowCommands, wakeupCost } = require('./runner/measure');
+const { NO_WORSE, groups } = require('./runner/rows');
+const { conditions, terminalRow, terminalSummary } = require('./runner/tables');
 
 /**
  * @typedef {import('./runner/contenders').Setup} Setup
  * @typedef {import('./runner/rows').Row & { group: string }} Row
+ * @typedef {import('./runner/measure').Effort} Effort
  * @typedef {import('./runner/tables').Report} Report
  */
 
@@ -22,12 +23,14 @@ const USAGE = `usage: bench/run.js [OPTION...] [ROW | GROUP | 'PATTERN*'...]
 
   --list          list the groups and their rows
   --only A,B      run only these contenders, and each row's baseline; 'api-*' is a pattern
-  --rounds N      how often each contender runs (5)
+  --rounds N      how often each contender runs at least (5)
+  --max-rounds N  and at most, while the spread hides whether a goal is met (3 times --rounds)
+  --against DIR   compare with the build of rondo in DIR, in place of the peers
   --scale X       multiply each row's operations by X (1)
   --commands      print each contender's command line, and run nothing
   --save FILE     where the samples go (BUILD/bench/results.json)
   --from FILE     report saved samples, and run nothing
-  --docs FILE.md  write the tables between the page's markers, and the chart to FILE.svg
+  --docs DIR      renew the figures in the documentation of the checkout DIR
   --build DIR     the build directory (RONDO_BUILD_DIR, or build)
 
 BENCH_LIBUV names a directory with another libuv.so.1, and BENCH_NODE another Node.
@@ -38,6 +41,8 @@ const OPTIONS = /** @type {const} */ ({
   list: { type: 'boolean' },
   only: { type: 'string' },
   rounds: { type: 'string' },
+  'max-rounds': { type: 'string' },
+  against: { type: 'string' },
   scale: { type: 'string' },
   commands: { type: 'boolean' },
   save: { type: 'string' },
@@ -79,53 +84,58 @@ function chooseRows(setup, patterns, only) {
     }));
 }
 
+/**
+ * A row for each of rondo's contenders, whose baseline is the same contender on the other build.
+ * @param {Row} row
+ * @returns {Row[]}
+ */
+const againstOtherBuild = (row) =>
+  (row.growth ? [] : row.contenders.filter(isRondo)).map((contender) => ({
+    ...row,
+    contenders: [OTHER + contender, contender],
+    goal: NO_WORSE,
+  }));
+
 /** @type {(setup: Setup, row: Row, scale: number) => void} */
 function printCommands(setup, row, scale) {
   /** @param {string} word */
   const quote = (word) => (/^[\w./=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-  for (const [contender, lines] of rowCommands(setup, row, scale)) {
+  for (const [contender, lines] of Object.entries(rowCommands(setup, row, scale))) {
     console.log(`# ${row.name}, ${contender}`);
     for (const line of lines) console.log(line.map(quote).join(' '));
   }
 }
 
-/** @type {(setup: Setup, rows: Row[], options: { rounds: number, scale: number }) => Report} */
-function measure(setup, rows, options) {
+/** @type {(setup: Setup, rows: Row[], effort: Effort) => Promise<Report>} */
+async function measure(setup, rows, effort) {
   const used = new Set(rows.flatMap((row) => row.contenders));
-  const needs = [setup.load, ...[...used].flatMap((name) => setup.contenders[name].needs)];
+  const needs = [...used].flatMap((name) => setup.contenders[name].needs);
+  needs.push(setup.load, setup.wakeup);
   const missing = needs.find((file) => !fs.existsSync(file));
   if (missing) throw new Error(`${missing} is missing; \`make bench\` builds and installs it`);
 
-  const { libuv, node } = setup.contenders;
+  const { libuv } = setup.contenders;
   const versions = [`Linux ${os.release()}`];
   if (used.has('libuv')) {
     versions.push(`libuv ${execute([...libuv.command, 'version', '1', '1', '0', setup.data])}`);
   }
-  if (used.has('node')) versions.push(`Node ${execute([node.command[0], '--version'])}`);
+  for (const node of new Set(needs.filter((file) => path.basename(file) === 'node'))) {
+    versions.push(`Node ${execute([node, '--version'])}`);
+  }
   const machine = `${os.cpus().length} CPUs (${os.cpus()[0].model})`;
-  console.log(conditions({ machine, versions, ...options }));
 
-  const results = rows.map((row) => {
-    const result = measureRow(setup, row, options);
+  /** @type {Report} */
+  const report = { machine, versions, ...effort, wakeups: [], results: [] };
+  for (const row of rows) {
+    report.wakeups.push(wakeupCost(setup));
+    const result = await measureRow(setup, row, effort);
+    report.results.push(result);
     console.log(terminalRow(result));
-    return result;
-  });
-  return { machine, versions, ...options, results };
+  }
+  return report;
 }
 
-/** @type {(report: Report, page: string) => void} */
-function writeDocs(report, page) {
-  const [start, end] = ['<!-- figures -->', '<!-- end of figures -->'];
-  const text = fs.readFileSync(page, 'utf8');
-  const [from, to] = [text.indexOf(start), text.indexOf(end)];
-  if (from < 0 || to < from) throw new Error(`${page} needs the lines ${start} and ${end}`);
-  const image = `${path.parse(page).name}.svg`;
-  const figures = `![The ratios of the tables below](${image})\n\n${markdown(report)}`;
-  fs.writeFileSync(path.join(path.dirname(page), image), chart(report));
-  fs.writeFileSync(page, `${text.slice(0, from)}${start}\n\n${figures}\n\n${text.slice(to)}`);
-}
-
-function main() {
+async function main() {
   const { values, positionals } = parseArgs({ options: OPTIONS, allowPositionals: true });
   if (values.help) return console.log(USAGE);
   if (values.list) {
@@ -136,17 +146,22 @@ function main() {
   }
   const [rounds, scale] = [Number(values.rounds ?? 5), Number(values.scale ?? 1)];
   if (!Number.isInteger(rounds) || rounds < 1) throw new Error('--rounds takes a count, such as 5');
+  const maxRounds = Number(values['max-rounds'] ?? 3 * rounds);
+  if (!Number.isInteger(maxRounds) || maxRounds < rounds) {
+    throw new Error(`--max-rounds takes a count that is at least that of --rounds, ${rounds}`);
+  }
   if (!Number.isFinite(scale) || scale <= 0) throw new Error('--scale takes a factor, such as 0.1');
 
   /** @type {Report} */
   let report;
   if (values.from) {
     report = JSON.parse(fs.readFileSync(values.from, 'utf8'));
-    console.log([conditions(report), ...report.results.map(terminalRow)].join('\n'));
+    console.log(report.results.map(terminalRow).join('\n'));
   } else {
     const build = values.build ?? process.env.RONDO_BUILD_DIR ?? path.join(__dirname, '../build');
-    const setup = findSetup(build);
-    const rows = chooseRows(setup, positionals, values.only?.split(',') ?? []);
+    const setup = findSetup(build, values.against);
+    const chosen = chooseRows(setup, positionals, values.only?.split(',') ?? []);
+    const rows = values.against ? chosen.flatMap(againstOtherBuild) : chosen;
     if (rows.length === 0) throw new Error('none of those rows has those contenders');
     fs.mkdirSync(setup.data, { recursive: true });
     if (values.commands) return rows.forEach((row) => printCommands(setup, row, scale));
@@ -154,17 +169,15 @@ function main() {
     fs.accessSync(path.dirname(saved), fs.constants.W_OK);
     // Node would spend most of its start on these, which would hide what rondo adds.
     delete process.env.NODE_EXTRA_CA_CERTS;
-    report = measure(setup, rows, { rounds, scale });
+    report = await measure(setup, rows, { rounds, maxRounds, scale });
     fs.writeFileSync(saved, `${JSON.stringify(report)}\n`);
   }
-  console.log(`\n${terminalSummary(report.results)}`);
+  console.log(`\n${conditions(report)}\n\n${terminalSummary(report.results)}`);
   if (values.docs) writeDocs(report, values.docs);
   if (report.results.some(({ failures }) => Object.keys(failures).length > 0)) process.exitCode = 1;
 }
 
-try {
-  main();
-} catch (error) {
-  console.error(`bench: ${/** @type {Error} */ (error).message}`);
+main().catch((error) => {
+  console.error(`bench: ${error.message}`);
   process.exitCode = 2;
-}
+});

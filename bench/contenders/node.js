@@ -24,7 +24,7 @@ async function measure(work) {
   await work();
   const elapsed = Number(process.hrtime.bigint() - start);
   const { user, system } = process.cpuUsage(cpuBefore);
-  console.log(JSON.stringify({ operations: count, cpu: (user + system) * 1000, elapsed }));
+  return { operations: count, cpu: (user + system) * 1000, elapsed };
 }
 
 /**
@@ -47,7 +47,24 @@ async function measureChains(operation) {
       }
     });
   await run(Math.ceil(count / 10));
-  await measure(() => run(count));
+  return measure(() => run(count));
+}
+
+/**
+ * Also gives how many times as long the operation takes as its synchronous form.
+ * @param {(done: () => void) => void} operation
+ * @param {() => void} synchronous
+ */
+async function measureAgainstSync(operation, synchronous) {
+  const figures = await measureChains(operation);
+  if (width > 1) return figures;
+  /** @param {number} total */
+  const repeat = async (total) => {
+    for (let i = 0; i < total; i++) synchronous();
+  };
+  await repeat(count / 10);
+  const floor = await measure(() => repeat(count));
+  return { ...figures, times: figures.elapsed / floor.elapsed };
 }
 
 /** @param {net.Server} server */
@@ -138,12 +155,13 @@ async function npmInstall() {
     ...['--prefix', project, '--cache', path.join(project, 'cache')],
     ...names.map((packageName) => path.join(tarballs, `${packageName}.tgz`)),
   ];
-  await measure(() => promisify(execFile)(process.execPath, command));
+  const figures = await measure(() => promisify(execFile)(process.execPath, command));
   for (const packageName of names) {
     const installed = path.join(project, 'node_modules', packageName, 'lib');
     assert.equal(await treeSize(installed), files * page.length);
   }
   fs.rmSync(project, { recursive: true });
+  return figures;
 }
 
 /** What a small test does: ten requests, two at a time, to a server of its own that reads a file. */
@@ -165,21 +183,25 @@ function hourOfTimers() {
   const timer = setInterval(() => Date.now() >= end && clearInterval(timer), 100);
 }
 
-/** @type {Record<string, () => unknown>} */
+/** @type {Record<string, () => Promise<object> | void>} */
 const workloads = {
   stat: () =>
-    measureChains((done) =>
-      fs.stat(pagePath, (error, stat) => {
-        assert(!error && stat.size === page.length);
-        done();
-      }),
+    measureAgainstSync(
+      (done) =>
+        fs.stat(pagePath, (error, stat) => {
+          assert(!error && stat.size === page.length);
+          done();
+        }),
+      () => assert(fs.statSync(pagePath).size === page.length),
     ),
   readfile: () =>
-    measureChains((done) =>
-      fs.readFile(pagePath, (error, data) => {
-        assert(!error && data.equals(page));
-        done();
-      }),
+    measureAgainstSync(
+      (done) =>
+        fs.readFile(pagePath, (error, data) => {
+          assert(!error && data.equals(page));
+          done();
+        }),
+      () => assert(fs.readFileSync(pagePath).equals(page)),
     ),
   immediates: () => measureChains((done) => setImmediate(done)),
   ticks: () => measureChains((done) => process.nextTick(done)),
@@ -197,7 +219,7 @@ const workloads = {
   'static-files': () => serve(http.createServer(sendFile), path.basename(pagePath)),
   walk: async () => {
     const root = fixture((draft) => writeTree(draft, count));
-    await measure(async () => assert.equal(await treeSize(root), count * page.length));
+    return measure(async () => assert.equal(await treeSize(root), count * page.length));
   },
   'npm-install': npmInstall,
   'short-test': shortTest,
@@ -205,4 +227,5 @@ const workloads = {
 };
 
 fs.writeFileSync(pagePath, page);
-workloads[name]();
+const measured = workloads[name]();
+if (measured) measured.then((figures) => console.log(JSON.stringify(figures)));

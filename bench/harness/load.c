@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "server.h"
+#include "watchdog.h"
 
 #define MESSAGE_SIZE 64
 #define SETTLE_TIME (100 * MILLISECOND)
@@ -33,6 +34,7 @@ static figures spent;
 static connection *connections;
 
 static void sleep_for(int64_t time) {
+  waiting_for(NULL);
   nanosleep(&(struct timespec){.tv_sec = time / SECOND, .tv_nsec = time % SECOND}, NULL);
 }
 
@@ -59,8 +61,12 @@ static pid_t start(char **command, FILE **output) {
   return pid;
 }
 
+/* Reads the output to its end first, since a command that has filled the pipe would never exit. */
 static void await_success(pid_t pid, FILE *output) {
   int status;
+  watchdog_follow(pid);
+  waiting_for("the command to end");
+  while (fgetc(output) != EOF) continue;
   CHECK(waitpid(pid, &status, 0) == pid && status == 0);
   fclose(output);
 }
@@ -74,6 +80,9 @@ static void server_start(void) {
   static FILE *output;
   char line[256];
   server.pid = start(plan.command, &output);
+  watchdog_start();
+  watchdog_follow(server.pid);
+  waiting_for("the server to print its URL");
   CHECK(fgets(line, sizeof line, output));
   const char *url = strstr(line, "http://" HOST ":");
   CHECK(url && sscanf(url, "%255s", server.url) == 1);
@@ -82,6 +91,7 @@ static void server_start(void) {
 
 static void server_end(int64_t operations) {
   CHECK(waitpid(server.pid, NULL, WNOHANG) == 0);
+  waiting_for("the killed server to end");
   kill(server.pid, SIGKILL);
   waitpid(server.pid, NULL, 0);
   spent.operations = operations;
@@ -95,6 +105,7 @@ static int dial(void) {
   int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
   CHECK(fd >= 0);
   CHECK(setsockopt(fd, SOL_SOCKET, SO_LINGER, &reset, sizeof reset) == 0);
+  waiting_for("the server to take a connection");
   CHECK(connect(fd, (struct sockaddr *)&address, sizeof address) == 0);
   return fd;
 }
@@ -109,6 +120,7 @@ static void ask(connection *client) {
 /* Gives the latency. */
 static int64_t await_answer(const connection *client) {
   char answer[MESSAGE_SIZE];
+  waiting_for("the server's echo");
   CHECK(recv(client->fd, answer, MESSAGE_SIZE, MSG_WAITALL) == MESSAGE_SIZE);
   CHECK(memcmp(answer, client->message, MESSAGE_SIZE) == 0);
   return monotonic_now() - client->sent_at;
@@ -150,6 +162,7 @@ static void echo(void) {
   measure_resume(&spent, server.pid);
   for (long i = 0; i < plan.width && operation_start(); i++) ask(&connections[i]);
   while (tally.finished < plan.count) {
+    waiting_for("the server's echo on any connection");
     int count = epoll_wait(poller, ready, (int)plan.width, -1);
     for (int i = 0; i < count; i++) {
       latencies[tally.finished++] = await_answer(ready[i].data.ptr);
@@ -189,6 +202,7 @@ static void accept_and_close(void) {
     while (open < plan.width && operation_start()) connections[open++].fd = dial();
     for (long i = 0; i < open; i++) {
       char byte;
+      waiting_for("the server to close a connection");
       CHECK(recv(connections[i].fd, &byte, 1, 0) == 0);
       close(connections[i].fd);
     }
@@ -203,9 +217,11 @@ static void bulk(void) {
   measure_resume(&spent, server.pid);
   int fd = dial();
   do {
+    waiting_for("the server's next block");
     CHECK(recv(fd, received, BLOCK_SIZE, MSG_WAITALL) == BLOCK_SIZE);
     CHECK(memcmp(received, block, BLOCK_SIZE) == 0);
   } while (!operation_finish());
+  waiting_for("the server to close after its last block");
   CHECK(recv(fd, received, 1, 0) == 0);
   measure_pause(&spent, server.pid);
   server_end(plan.count);
@@ -224,6 +240,8 @@ static void http(void) {
   pid_t wrk = start(
       (char *[]){"wrk", "-t1", width, seconds, "--timeout", "10", "--latency", server.url, NULL},
       &report);
+  sleep_for(plan.count * SECOND);
+  waiting_for("wrk's report");
   long requests = 0;
   while (fgets(line, sizeof line, report)) {
     bool wrk_saw_errors = strstr(line, "Socket errors") || strstr(line, "Non-2xx");
@@ -243,6 +261,7 @@ static void http(void) {
 
 /* Times `count` runs of the command, from fork to exit. */
 static void launch(void) {
+  watchdog_start();
   spent.elapsed = -monotonic_now();
   do {
     FILE *output;

@@ -6,7 +6,7 @@ const { digits } = require('./tables');
 const { standings } = require('./verdict');
 
 const SERIES = [
-  { label: 'rondo run', colour: '#2f81f7', contenders: ['layer-uring', 'node-uring'] },
+  { label: 'rondo run', colour: '#2f81f7', contenders: ['layer-uring', 'node-uring', 'node26-uring'] },
   { label: "rondo's API", colour: '#e8710a', contenders: ['api-uring'] },
   { label: 'libev', colour: '#7d8590', contenders: ['libev'] },
   { label: 'libevent', colour: '#b1b8c0', contenders: ['libevent'] },
@@ -53,7 +53,7 @@ function chart(report) {
   let y = TOP;
   for (const [index, result] of results.entries()) {
     if (result.group !== results[index - 1]?.group) {
-      parts.push(text(12, y + BAR, groups[result.group].title, 'font-weight="bold"'));
+      parts.push(text(12, y + BAR, groups[result.group].charted ?? '', 'font-weight="bold"'));
       y += BAR + GAP;
     }
     const own = bars(result);
@@ -81,7 +81,7 @@ function chart(report) {
     text(30 + i * 110, 44, label),
   ]);
   const title =
-    'Times faster than libuv or stock Node, on io_uring: median and range of the rounds';
+    'Times faster than libuv or stock Node, on io_uring: the median and its interval';
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" viewBox="0 0 ${WIDTH} ${y + GAP}">`,
     `<title>${title}</title><style>${STYLE}</style>`,

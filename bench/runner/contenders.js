@@ -6,7 +6,7 @@ const path = require('node:path');
 
 /**
  * @typedef {import('./rows').Row} Row
- * @typedef {{ contenders: Record<string, Contender>, load: string, data: string }} Setup
+ * @typedef {{ contenders: Record<string, Contender>, load: string, wakeup: string, data: string }} Setup
  *
  * @typedef {object} Contender
  * @property {string[]} command
@@ -16,21 +16,29 @@ const path = require('node:path');
 
 const BACKENDS = ['uring', 'epoll'];
 
+/** Before the name of a contender that runs on the build given with --against. */
+const OTHER = 'other-';
+
 /** @param {string} kind */
 const onBothBackends = (kind) => BACKENDS.map((backend) => `${kind}-${backend}`);
 
 /** @param {string} contender */
-const isRondo = (contender) => BACKENDS.some((backend) => contender.endsWith(`-${backend}`));
+const isRondo = (contender) =>
+  !contender.startsWith(OTHER) && BACKENDS.some((backend) => contender.endsWith(`-${backend}`));
 
 /**
  * @param {string} build the build directory
- * @returns {Setup}
+ * @param {string} [peers] the build directory in which the peers are installed
+ * @returns {Record<string, Contender>}
  */
-function findSetup(build) {
+function findContenders(build, peers = build) {
   /** @param {string} file */
   const built = (file) => path.resolve(build, 'bench', file);
-  const libuv = path.resolve(process.env.BENCH_LIBUV || built('peers/libuv/lib'));
-  const node = path.resolve(process.env.BENCH_NODE || built('peers/node_modules/.bin/node'));
+  /** @param {string} file */
+  const peer = (file) => path.resolve(peers, 'bench/peers', file);
+  const libuv = path.resolve(process.env.BENCH_LIBUV || peer('libuv/lib'));
+  const node = path.resolve(process.env.BENCH_NODE || peer('node_modules/node24/bin/node'));
+  const node26 = path.resolve(process.env.BENCH_NODE || peer('node_modules/node26/bin/node'));
 
   /** @type {(program: string, ...prefix: string[]) => Contender} */
   const native = (program, ...prefix) => ({
@@ -42,11 +50,14 @@ function findSetup(build) {
     command: ['env', `LD_LIBRARY_PATH=${libuv}`, ...prefix, built('bench-libuv')],
     needs: [built('bench-libuv'), path.join(libuv, 'libuv.so.1')],
   });
-  /** @type {(...prefix: string[]) => Contender} */
-  const onNode = (...prefix) => ({
-    command: [...prefix, node, path.join(__dirname, '../contenders/node.js')],
-    needs: [node],
-  });
+  /** @type {(binary: string) => (...prefix: string[]) => Contender} */
+  const script =
+    (binary) =>
+    (...prefix) => ({
+      command: [...prefix, binary, path.join(__dirname, '../contenders/node.js')],
+      needs: [binary],
+    });
+  const [onNode, onNode26] = [node, node26].map(script);
 
   /** @type {Record<string, Contender>} */
   const contenders = {
@@ -54,6 +65,7 @@ function findSetup(build) {
     libev: native('bench-libev'),
     libevent: native('bench-libevent'),
     node: onNode(),
+    node26: onNode26(),
     blind: {
       command: ['env', `LD_LIBRARY_PATH=${built('blind')}`, built('bench-rondo')],
       needs: [built('bench-rondo'), built('blind/librondo.so.0')],
@@ -71,6 +83,7 @@ function findSetup(build) {
     const rondoRun = [path.resolve(build, 'rondo'), 'run', '--backend', backend, '--'];
     contenders[`layer-${backend}`] = onLibuv(...rondoRun);
     contenders[`node-${backend}`] = onNode(...rondoRun);
+    contenders[`node26-${backend}`] = onNode26(...rondoRun);
     contenders[`trace-${backend}`] = onNode(...recorded, ...rondoRun);
     contenders[`watchdog-${backend}`] = onNode(...rondoRun.slice(0, -1), '--warn-blocked=100ms');
     const forced = ['env', `RONDO_BACKEND=${backend}`];
@@ -82,7 +95,24 @@ function findSetup(build) {
     contenders[`one-loop-${backend}`] = { ...httpServer, args: ['0', '1'] };
     contenders[`per-core-${backend}`] = { ...httpServer, args: ['0', '0'] };
   }
-  return { contenders, load: built('bench-load'), data: built('data') };
+  return contenders;
+}
+
+/**
+ * @param {string} build the build directory
+ * @param {string} [other] another build of rondo, to set beside it
+ * @returns {Setup}
+ */
+function findSetup(build, other) {
+  const contenders = findContenders(build);
+  for (const [name, contender] of Object.entries(other ? findContenders(other, build) : {})) {
+    const needs = [...contender.needs, path.resolve(other ?? '', 'rondo')];
+    if (isRondo(name)) contenders[OTHER + name] = { ...contender, needs };
+  }
+  const [load, wakeup, data] = ['bench-load', 'bench-wakeup', 'data'].map((file) =>
+    path.resolve(build, 'bench', file),
+  );
+  return { contenders, load, wakeup, data };
 }
 
 /** The last CPU that this process may use. The first tends to get the interrupts. */
@@ -119,4 +149,4 @@ function commandLine(setup, row, contender, scale, growth) {
   ];
 }
 
-module.exports = { commandLine, findSetup, isRondo, onBothBackends };
+module.exports = { OTHER, commandLine, findSetup, isRondo, onBothBackends };

@@ -3,18 +3,19 @@
 
 const { spawnSync } = require('node:child_process');
 const { commandLine } = require('./contenders');
+const { standings } = require('./verdict');
 
 /**
- * @typedef {import('./rows').Row} Row
- * @typedef {'cpu' | 'elapsed' | 'bytes' | 'wakeups' | 'p99'} Metric
+ * @typedef {import('./rows').Row & { group: string }} Row
+ * @typedef {'cpu' | 'elapsed' | 'bytes' | 'wakeups' | 'p99' | 'times'} Metric
  * @typedef {Record<Metric | 'operations', number>} Figures what a contender prints
  * @typedef {Record<string, Figures[][] | Error>} Runs by contender, round and command
+ * @typedef {{ rounds: number, maxRounds: number, scale: number }} Effort
  *
  * @typedef {object} Result a row as it is saved; a lower sample is always better
  * @property {string} name
  * @property {string} group
- * @property {Metric | 'growth'} metric
- * @property {boolean} sockets
+ * @property {Metric} metric
  * @property {string} [baseline]
  * @property {import('./rows').Goal} [goal]
  * @property {Record<string, number[]>} samples one a round, or none if the contender failed
@@ -26,14 +27,16 @@ const { commandLine } = require('./contenders');
  * @param {import('./contenders').Setup} setup
  * @param {Row} row
  * @param {number} scale
- * @returns {[contender: string, commands: string[][]][]}
+ * @returns {Record<string, string[][]>}
  */
 function rowCommands(setup, row, scale) {
   const sizes = row.growth ? [1, row.growth] : [1];
-  return row.contenders.map((contender) => [
-    contender,
-    sizes.map((size) => commandLine(setup, row, contender, scale, size)),
-  ]);
+  return Object.fromEntries(
+    row.contenders.map((contender) => [
+      contender,
+      sizes.map((size) => commandLine(setup, row, contender, scale, size)),
+    ]),
+  );
 }
 
 /**
@@ -53,62 +56,23 @@ function execute([program, ...args], seconds = 10) {
 }
 
 /**
- * Each round starts with another contender, so that none always follows the same one.
- * @param {[string, string[][]][]} commands
- * @param {number} rounds
- * @param {number} seconds the limit for one command
- * @returns {Runs}
- */
-function alternate(commands, rounds, seconds) {
-  /** @type {Runs} */
-  const runs = Object.fromEntries(commands.map(([contender]) => [contender, []]));
-  for (let round = 0; round < rounds; round++) {
-    for (let turn = 0; turn < commands.length; turn++) {
-      const [contender, lines] = commands[(round + turn) % commands.length];
-      const own = runs[contender];
-      if (own instanceof Error) continue;
-      try {
-        own.push(lines.map((line) => JSON.parse(execute(line, seconds))));
-      } catch (error) {
-        runs[contender] = /** @type {Error} */ (error);
-      }
-    }
-  }
-  return runs;
-}
-
-/**
  * @param {Row} row
  * @param {Figures[]} figures
  */
 function sample(row, [figures, grown]) {
   const metric = row.metric ?? 'cpu';
   if (grown) return grown[metric] / Math.max(figures[metric], 1);
-  if (metric === 'p99') return figures.p99;
+  if (metric === 'p99' || metric === 'times') return figures[metric];
   return figures[metric] / figures.operations;
 }
 
-/** Rows that read different figures from the same commands share their runs. */
-const runsByCommands = /** @type {Map<string, Runs>} */ (new Map());
-
-/**
- * @param {import('./contenders').Setup} setup
- * @param {Row & { group: string }} row
- * @param {{ rounds: number, scale: number }} options
- * @returns {Result}
- */
-function measureRow(setup, row, { rounds, scale }) {
-  const commands = rowCommands(setup, row, scale);
-  const key = JSON.stringify(commands);
-  const runs = runsByCommands.get(key) ?? alternate(commands, rounds, 30 * Math.max(scale, 1));
-  runsByCommands.set(key, runs);
-
+/** @type {(row: Row, runs: Runs) => Result} */
+function resultOf(row, runs) {
   /** @type {Result} */
   const result = {
     name: row.name,
     group: row.group,
-    metric: row.growth ? 'growth' : (row.metric ?? 'cpu'),
-    sockets: row.load !== undefined,
+    metric: row.growth ? 'times' : (row.metric ?? 'cpu'),
     baseline: row.growth ? undefined : row.contenders[0],
     goal: row.goal,
     samples: {},
@@ -121,4 +85,57 @@ function measureRow(setup, row, { rounds, scale }) {
   return result;
 }
 
-module.exports = { execute, measureRow, rowCommands };
+/**
+ * Runs the least number of rounds, and then more for as long as a verdict is close. Each round
+ * starts with another contender, so that none always follows the same one.
+ * @param {Row} row
+ * @param {Effort} effort
+ * @param {(contender: string) => Promise<Figures[]>} runOnce
+ * @returns {Promise<Runs>}
+ */
+async function alternate(row, { rounds, maxRounds }, runOnce) {
+  const { contenders } = row;
+  /** @type {Runs} */
+  const runs = Object.fromEntries(contenders.map((contender) => [contender, []]));
+  const isClose = () => standings(resultOf(row, runs)).some(({ close }) => close);
+  for (let round = 0; round < rounds || (round < maxRounds && isClose()); round++) {
+    for (let turn = 0; turn < contenders.length; turn++) {
+      const contender = contenders[(round + turn) % contenders.length];
+      const own = runs[contender];
+      if (own instanceof Error) continue;
+      try {
+        own.push(await runOnce(contender));
+      } catch (error) {
+        runs[contender] = /** @type {Error} */ (error);
+      }
+    }
+  }
+  return runs;
+}
+
+/** Rows that read different figures from the same commands share their runs. */
+const runsByCommands = /** @type {Map<string, Runs>} */ (new Map());
+
+/** @type {(setup: import('./contenders').Setup, row: Row, effort: Effort) => Promise<Result>} */
+async function measureRow(setup, row, effort) {
+  const commands = rowCommands(setup, row, effort.scale);
+  const seconds = 30 * Math.max(effort.scale, 1);
+  /** @param {string} contender */
+  const runOnce = async (contender) =>
+    commands[contender].map((line) => JSON.parse(execute(line, seconds)));
+  const key = JSON.stringify(commands);
+  const runs = runsByCommands.get(key) ?? (await alternate(row, effort, runOnce));
+  runsByCommands.set(key, runs);
+  return resultOf(row, runs);
+}
+
+/**
+ * The nanoseconds that it takes just now to wake a thread on another CPU.
+ * @param {import('./contenders').Setup} setup
+ */
+function wakeupCost({ wakeup, data }) {
+  const { elapsed, operations } = JSON.parse(execute([wakeup, 'round-trips', '500', '1', '0', data]));
+  return elapsed / operations / 2;
+}
+
+module.exports = { alternate, execute, measureRow, rowCommands, wakeupCost };

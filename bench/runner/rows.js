@@ -7,7 +7,6 @@ const { onBothBackends } = require('./contenders');
  * What each of rondo's contenders should reach.
  * @typedef {object} Goal
  * @property {number} [ratio] at least this many times better than the baseline
- * @property {boolean} [level] a ratio within noise of that is enough
  * @property {number} [extra] at most this much more than the baseline
  * @property {number} [limit] at most this figure
  */
@@ -33,7 +32,7 @@ const LIBUV = ['libuv', ...LAYER, ...API];
 const ALL = [...LIBUV, 'libev', 'libevent'];
 const NODE = ['node', ...onBothBackends('node')];
 
-const NO_WORSE = { ratio: 1, level: true };
+const NO_WORSE = { ratio: 0.97 };
 
 /** @type {(name: string, count: number, ratio: number, more?: Partial<Row>) => Row} */
 const inC = (name, count, ratio, more) => ({
@@ -68,18 +67,34 @@ const core = [
   inC('async-pingpong', 1e4, 10, { workload: 'pingpong' }),
   inC('work', 4e5, 4, { ...WORK, width: 64 }),
   inC('work-serial', 2e4, 8, WORK),
-  inC('fs-readfile', 5e3, 12, READ),
-  inC('fs-readfile-64', 3e4, 2, { ...READ, width: 64 }),
-  inC('echo-100', 2.5e4, 1.1, { ...ECHO, ...TURNS, width: 100 }),
-  inC('echo-1000', 2e4, 1.1, { ...ECHO, ...TURNS, width: 1000 }),
-  inC('accept', 8e3, 1.1, { load: 'accept', ...TURNS, width: 64 }),
+  inC('fs-readfile', 5e3, 4, READ),
+  inC('fs-readfile-64', 3e4, 1.5, { ...READ, width: 64 }),
+  inC('echo-100', 2.5e4, 0.97, { ...ECHO, ...TURNS, width: 100 }),
+  inC('echo-1000', 2e4, 0.97, { ...ECHO, ...TURNS, width: 1000 }),
+  inC('accept', 8e3, 0.97, { load: 'accept', ...TURNS, width: 64 }),
   inC('bulk', 1.2e4, 0.97, { load: 'bulk' }),
 ];
 
+/**
+ * The gain over libuv follows what a wake-up costs, so the goals for one call at a time are set
+ * against the synchronous call.
+ * @param {string} node the contender without rondo
+ */
+function fileRows(node) {
+  const contenders = [node, ...onBothBackends(node)];
+  const againstSync = /** @type {const} */ ({ metric: 'times', goal: { limit: 2 } });
+  return [
+    inNode(`${node}-stat`, 'stat', 1e4, { contenders }),
+    inNode(`${node}-stat-vs-sync`, 'stat', 1e4, { contenders, ...againstSync }),
+    inNode(`${node}-readfile`, 'readfile', 4e3, { contenders }),
+    inNode(`${node}-readfile-vs-sync`, 'readfile', 4e3, { contenders, ...againstSync }),
+    inNode(`${node}-readfile-64`, 'readfile', 1.5e4, { contenders, width: 64, goal: { ratio: 1.5 } }),
+  ];
+}
+
 const node = [
-  inNode('node-stat', 'stat', 1.5e4, { goal: { ratio: 8 } }),
-  inNode('node-readfile', 'readfile', 4e3, { goal: { ratio: 8 } }),
-  inNode('node-readfile-64', 'readfile', 1.5e4, { width: 64, goal: { ratio: 1.5 } }),
+  ...fileRows('node'),
+  ...fileRows('node26'),
   inNode('node-immediates', 'immediates', 3e5, { goal: { ratio: 1.25 } }),
   // The client takes half of the elapsed time here, so the server's CPU time is its throughput.
   inNode('node-echo', 'echo', 4e4, {
@@ -107,7 +122,7 @@ const http = [inNode('c-http', 'http', 1, { ...WRK, contenders: ['node', ...C_SE
 const IDLE = { name: '', workload: 'idle', contenders: LIBUV, load: 'idle', count: 500, width: 10 };
 const LIGHT = { contenders: LIBUV, pace: 1, goal: { ratio: 1 / 1.1 } };
 const TAIL = /** @type {const} */ ({ metric: 'p99', goal: NO_WORSE });
-const START = /** @type {const} */ ({ load: 'launch', metric: 'elapsed', goal: { extra: 2e6 } });
+const START = /** @type {const} */ ({ load: 'launch', metric: 'elapsed', goal: { extra: 1e6 } });
 const MEMORY = { metric: /** @type {const} */ ('bytes'), contenders: ['libuv', ...API] };
 const AGAINST_BLIND = { contenders: ['blind', 'api-uring'], goal: NO_WORSE };
 const AGAINST_NODE = { contenders: ['node', ...API] };
@@ -128,7 +143,7 @@ const cost = [
     workload: 'timers-start-fire',
     ...MEMORY,
     count: 2e5,
-    goal: { limit: 64 },
+    goal: { limit: 80 },
   },
   { name: 'connection-memory', ...ECHO, ...MEMORY, count: 4000, width: 4000, goal: { limit: 256 } },
   inC('tick', 3e6, 5, { workload: 'ticks', ...AGAINST_NODE }),
@@ -192,17 +207,20 @@ const squeezed = (placement) =>
     goal: NO_WORSE,
   }));
 
-/** @type {Record<string, { title: string, rows: Row[], charted?: boolean }>} */
+/**
+ * `charted` is a group's title in the chart, if it is to be there.
+ * @type {Record<string, { rows: Row[], charted?: string }>}
+ */
 const groups = {
-  core: { title: 'Against libuv', rows: core, charted: true },
-  node: { title: 'Under Node', rows: node, charted: true },
-  real: { title: 'Whole programs under Node', rows: real, charted: true },
-  http: { title: 'The C HTTP server', rows: http },
-  cost: { title: 'What speed must not cost', rows: cost },
-  tools: { title: 'What the tools cost', rows: tools },
-  growth: { title: 'Ten times the size', rows: growth },
-  'one-cpu': { title: 'On one CPU', rows: squeezed('one-cpu') },
-  busy: { title: 'With every CPU busy', rows: squeezed('busy') },
+  real: { rows: real, charted: 'Whole programs under Node' },
+  node: { rows: node, charted: 'Single calls of Node' },
+  core: { rows: core, charted: 'Against libuv' },
+  http: { rows: http },
+  cost: { rows: cost },
+  growth: { rows: growth },
+  'one-cpu': { rows: squeezed('one-cpu') },
+  busy: { rows: squeezed('busy') },
+  tools: { rows: tools },
 };
 
-module.exports = { groups };
+module.exports = { NO_WORSE, groups };

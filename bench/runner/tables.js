@@ -1,8 +1,7 @@
 'use strict';
 // Results as text for a terminal, and as Markdown.
 
-const { groups } = require('./rows');
-const { standings } = require('./verdict');
+const { spread, standings } = require('./verdict');
 
 /**
  * @typedef {import('./measure').Result} Result
@@ -12,7 +11,9 @@ const { standings } = require('./verdict');
  * @property {string} machine
  * @property {string[]} versions
  * @property {number} rounds
+ * @property {number} maxRounds
  * @property {number} scale
+ * @property {number[]} wakeups what waking a thread cost before each row, in nanoseconds
  * @property {Result[]} results
  */
 
@@ -22,7 +23,7 @@ const METRIC_NAMES = {
   p99: 'p99',
   bytes: 'memory',
   wakeups: 'wake-ups',
-  growth: 'growth',
+  times: 'factor',
 };
 
 /** @param {number} value */
@@ -31,10 +32,10 @@ const digits = (value) => value.toLocaleString('en', { maximumSignificantDigits:
 /** @type {(metric: Result['metric'], value: number) => string} */
 function quantity(metric, value) {
   if (metric === 'wakeups') return digits(value);
-  if (metric === 'growth') return `${digits(value)}×`;
+  if (metric === 'times') return `${digits(value)}×`;
   if (metric === 'bytes') return `${digits(value)} B`;
-  if (value >= 1e6) return `${digits(value / 1e6)} ms`;
-  return value >= 1e3 ? `${digits(value / 1e3)} µs` : `${digits(value)} ns`;
+  if (Math.abs(value) >= 1e6) return `${digits(value / 1e6)} ms`;
+  return Math.abs(value) >= 1e3 ? `${digits(value / 1e3)} µs` : `${digits(value)} ns`;
 }
 
 /** @param {Result} result */
@@ -44,17 +45,30 @@ function goalText({ goal, metric }) {
   return goal?.limit === undefined ? '' : `≤ ${quantity(metric, goal.limit)}`;
 }
 
-/** @param {Standing} standing */
-const ratioText = ({ ratio }) =>
-  ratio ? `${digits(ratio.median)}× (${digits(ratio.low)}–${digits(ratio.high)})` : '';
+/** @type {(result: Result, standing: Standing) => string} */
+function comparison({ metric }, { ratio, extra }) {
+  /** @param {number} value */
+  const signed = (value) => `${value < 0 ? '' : '+'}${quantity(metric, value)}`;
+  if (extra) return `${signed(extra.median)} (${signed(extra.low)} to ${signed(extra.high)})`;
+  return ratio ? `${digits(ratio.median)}× (${digits(ratio.low)}–${digits(ratio.high)})` : '';
+}
 
 /** @param {Standing} standing */
-const verdictText = ({ verdict, misses }) =>
-  verdict === 'missed' ? `missed ${misses.join(', ')}` : verdict;
+const verdictText = ({ verdict, close }) => (close ? `${verdict}, within noise` : verdict);
 
-/** @param {Omit<Report, 'results'>} report */
-const conditions = ({ machine, versions, rounds, scale }) =>
-  `${machine}; ${versions.join(', ')}; rounds: ${rounds}, scale: ${scale}.`;
+/** @param {Result} result */
+const roundsOf = ({ samples }) => Math.max(...Object.values(samples).map((own) => own.length));
+
+/** @param {Report} report */
+function conditions({ machine, versions, scale, wakeups }) {
+  const wakeup = quantity('elapsed', spread(wakeups).median);
+  const [least, most] = [Math.min, Math.max].map((end) => quantity('elapsed', end(...wakeups)));
+  return (
+    `${machine}; ${versions.join(', ')}${scale === 1 ? '' : `; scale ${scale}`}.\n` +
+    `Waking a thread took ${wakeup} (${least} to ${most}). ` +
+    'The gains on files, pool jobs and wake-ups follow that cost.'
+  );
+}
 
 /** @param {Result} result */
 function terminalRow(result) {
@@ -63,11 +77,12 @@ function terminalRow(result) {
     const { contender, figure } = standing;
     const text = figure
       ? quantity(result.metric, figure.median).padStart(9) +
-        `   ${ratioText(standing).padEnd(24)}${verdictText(standing)}`
+        `   ${comparison(result, standing).padEnd(24)} ${verdictText(standing)}`
       : `failed: ${result.failures[contender].replaceAll('\n', '\n    ')}`;
-    return `  ${contender.padEnd(15)}${text}`.trimEnd();
+    return `  ${contender.padEnd(19)}${text}`.trimEnd();
   });
-  return [`${result.name} (${METRIC_NAMES[result.metric]}${goal})`, ...lines].join('\n');
+  const heading = `${result.name} (${METRIC_NAMES[result.metric]}${goal}, ${roundsOf(result)} rounds)`;
+  return [heading, ...lines].join('\n');
 }
 
 /** @param {Result[]} results */
@@ -84,34 +99,29 @@ function terminalSummary(results) {
 /** @type {(result: Result, standing: Standing | undefined) => string} */
 function markdownCell(result, standing) {
   if (!standing?.figure) return standing?.verdict ?? '';
-  const byRatio = standing.ratio && result.goal?.extra === undefined;
-  const text = byRatio ? ratioText(standing) : quantity(result.metric, standing.figure.median);
+  const text = comparison(result, standing) || quantity(result.metric, standing.figure.median);
   return standing.verdict === 'missed' ? `${text} **${verdictText(standing)}**` : text;
 }
 
 /** @param {Result[]} results */
 function markdownTable(results) {
   const columns = [...new Set(results.flatMap((result) => Object.keys(result.samples)))];
-  const head = ['Row', 'Figure', 'Goal', ...columns];
+  const head = ['Row', 'Figure', 'Goal', 'Rounds', ...columns];
   const body = results.map((result) => {
     const byName = new Map(standings(result).map((standing) => [standing.contender, standing]));
     const cells = columns.map((name) => markdownCell(result, byName.get(name)));
-    return [result.name, METRIC_NAMES[result.metric], goalText(result), ...cells];
+    return [result.name, METRIC_NAMES[result.metric], goalText(result), roundsOf(result), ...cells];
   });
   return [head, head.map(() => '---'), ...body].map((row) => `| ${row.join(' | ')} |`).join('\n');
 }
 
 /** @param {Report} report */
 function markdown(report) {
-  const sections = Object.entries(groups).flatMap(([group, { title }]) => {
-    const results = report.results.filter((result) => result.group === group);
-    const baselines = [...new Set(results.map((result) => result.baseline))];
-    const tables = baselines.map((baseline) =>
-      markdownTable(results.filter((result) => result.baseline === baseline)),
-    );
-    return results.length > 0 ? [`### ${title}`, ...tables] : [];
-  });
-  return [conditions(report), ...sections].join('\n\n');
+  const baselines = [...new Set(report.results.map((result) => result.baseline))];
+  const tables = baselines.map((baseline) =>
+    markdownTable(report.results.filter((result) => result.baseline === baseline)),
+  );
+  return [...tables, conditions(report)].join('\n\n');
 }
 
 module.exports = { conditions, digits, markdown, terminalRow, terminalSummary };

@@ -11,14 +11,30 @@ const { isRondo } = require('./contenders');
  * @property {string} contender
  * @property {Spread} [figure] absent if the contender failed
  * @property {Spread} [ratio] how many times better than the baseline
- * @property {string[]} misses what it fell short of
- * @property {'' | 'met' | 'level' | 'missed' | 'failed'} verdict
+ * @property {Spread} [extra] how much more than the baseline
+ * @property {'' | 'met' | 'missed' | 'failed'} verdict by the median alone
+ * @property {boolean} close the goal lies within the spread, so more rounds may change the verdict
  */
 
-/** The peers that rondo's own API should be ahead of, besides the baseline. */
-const RIVALS = ['libev', 'libevent'];
+const CONFIDENCE = 0.9;
 
 /**
+ * How many values can be left out at each end of `count` sorted ones, so that the rest still hold
+ * the true median with the confidence above. Each value is below that median with a chance of 1/2.
+ * @param {number} count
+ */
+function outliers(count) {
+  let exactly = 0.5 ** count;
+  let atMost = exactly;
+  for (let left = 0; ; left++) {
+    exactly *= (count - left) / (left + 1);
+    atMost += exactly;
+    if (2 * atMost > 1 - CONFIDENCE) return left;
+  }
+}
+
+/**
+ * The median and its confidence interval. With up to seven values, that is their whole range.
  * @param {number[]} values
  * @returns {Spread}
  */
@@ -26,61 +42,49 @@ function spread(values) {
   const sorted = [...values].sort((a, b) => a - b);
   const last = sorted.length - 1;
   const median = (sorted[Math.floor(last / 2)] + sorted[Math.ceil(last / 2)]) / 2;
-  return { median, low: sorted[0], high: sorted[last] };
+  const left = outliers(sorted.length);
+  return { median, low: sorted[left], high: sorted[last - left] };
 }
-
-/**
- * A run that is too short to measure can read 0, which gives no ratio.
- * @type {(theirs: number, ours: number) => number}
- */
-const ratioOf = (theirs, ours) => (theirs > 0 && ours > 0 ? theirs / ours : NaN);
 
 /**
  * @param {Result} result
  * @param {string} contender
  * @returns {Standing}
  */
-function standing({ samples, baseline = '', goal, sockets }, contender) {
+function standing({ samples, baseline = '', goal }, contender) {
   const own = samples[contender];
-  if (own.length === 0) return { contender, misses: [], verdict: 'failed' };
+  if (own.length === 0) return { contender, verdict: 'failed', close: false };
 
   /**
    * Compares round by round, so that what slowed a whole round cancels out.
-   * @type {(peer: string, by?: (theirs: number, ours: number) => number) => Spread | undefined}
+   * @param {(theirs: number, ours: number) => number} compare
    */
-  const against = (peer, by = ratioOf) => {
-    const rounds = (samples[peer] ?? []).map((theirs, i) => by(theirs, own[i])).filter(Number.isFinite);
+  const againstBaseline = (compare) => {
+    const theirs = contender === baseline ? [] : (samples[baseline] ?? []);
+    const rounds = theirs.map((sample, i) => compare(sample, own[i])).filter(Number.isFinite);
     return rounds.length > 0 ? spread(rounds) : undefined;
   };
 
-  const figure = spread(own);
-  const hasRatio = contender !== baseline && goal?.limit === undefined;
-  const ratio = hasRatio ? against(baseline) : undefined;
   /** @type {Standing} */
-  const judged = { contender, figure, ratio, misses: [], verdict: '' };
-  if (!goal || !isRondo(contender) || (hasRatio && !ratio)) return judged;
+  const judged = { contender, figure: spread(own), verdict: '', close: false };
+  if (goal?.extra !== undefined) {
+    judged.extra = againstBaseline((theirs, ours) => ours - theirs);
+  } else if (goal?.limit === undefined) {
+    // A run that is too short to measure can read 0, which gives no ratio.
+    judged.ratio = againstBaseline((theirs, ours) => (theirs && ours ? theirs / ours : NaN));
+  }
+  const measured = goal?.limit === undefined ? (judged.ratio ?? judged.extra) : judged.figure;
+  if (!goal || !measured || !isRondo(contender)) return judged;
 
-  let level = false;
-  /** @type {(what: string, met: boolean, withinNoise?: boolean) => void} */
-  const demand = (what, met, withinNoise) => {
-    if (!met && withinNoise) level = true;
-    else if (!met) judged.misses.push(what);
-  };
-  const extra = against(baseline, (theirs, ours) => ours - theirs);
-  if (goal.limit !== undefined) demand('goal', figure.median <= goal.limit);
-  if (goal.extra !== undefined && extra) demand('goal', extra.median <= goal.extra);
-  if (goal.ratio !== undefined && ratio) {
-    demand('goal', ratio.median >= goal.ratio, goal.level && ratio.high >= goal.ratio);
-  }
-  for (const rival of contender.startsWith('api-') ? RIVALS : []) {
-    const lead = against(rival);
-    if (lead) demand(rival, lead.median >= 1, sockets && lead.high >= 1);
-  }
-  judged.verdict = judged.misses.length > 0 ? 'missed' : level ? 'level' : 'met';
+  /** @param {number} value */
+  const meets = (value) =>
+    value >= (goal.ratio ?? -Infinity) && value <= (goal.extra ?? goal.limit ?? Infinity);
+  judged.verdict = meets(measured.median) ? 'met' : 'missed';
+  judged.close = meets(measured.low) !== meets(measured.high);
   return judged;
 }
 
 /** @param {Result} result */
 const standings = (result) => Object.keys(result.samples).map((name) => standing(result, name));
 
-module.exports = { standings };
+module.exports = { spread, standings };

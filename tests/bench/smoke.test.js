@@ -26,16 +26,18 @@ test('the workloads give right results, and a report', { skip }, () => {
   const rows = Object.values(groups)
     .flatMap((group) => group.rows)
     .filter((row) => row.load !== 'http' && !['npm-install', 'hour'].includes(row.workload))
-    .filter((row) => !row.contenders.includes('blind'))
+    .filter((row) => !row.contenders.includes('blind') && !row.contenders.includes('node26'))
     .map((row) => row.name)
     .filter((name) => !/^(busy|one-cpu)-/.test(name) || name.endsWith('-turn'));
   const only = ['layer', 'api', 'node', 'explore'].map((kind) => `${kind}-${backends[0]}`).join();
   const directory = tempDir();
-  const [saved, page] = ['results.json', 'page.md'].map((file) => path.join(directory, file));
-  fs.writeFileSync(page, 'before\n<!-- figures -->\nstale\n<!-- end of figures -->\nafter\n');
+  const [saved, page] = ['results.json', 'docs/performance.md'].map((file) => path.join(directory, file));
+  fs.mkdirSync(path.dirname(page));
+  const place = (group, text) => `<!-- figures: ${group} -->\n${text}\n<!-- end of figures -->\n`;
+  fs.writeFileSync(page, `before\n${place('core', 'stale')}${place('http', 'not run')}after\n`);
 
-  const size = ['--rounds', '1', '--scale', '0.003'];
-  const ran = bench([...rows, ...size, '--only', only, '--save', saved, '--docs', page]);
+  const size = ['--rounds', '1', '--max-rounds', '1', '--scale', '0.003'];
+  const ran = bench([...rows, ...size, '--only', only, '--save', saved, '--docs', directory]);
   assert.equal(ran.status, 0, ran.stdout + ran.stderr);
 
   const { results } = JSON.parse(fs.readFileSync(saved, 'utf8'));
@@ -48,10 +50,10 @@ test('the workloads give right results, and a report', { skip }, () => {
   }
   assert.match(
     fs.readFileSync(page, 'utf8'),
-    /^before\n[^]*\| turn \| CPU \| ≥ 5× \|[^]*\nafter\n$/,
+    /^before\n[^]*\| turn \| CPU \| ≥ 5× \|[^]*\nnot run\n.*\nafter\n$/,
   );
   assert.doesNotMatch(fs.readFileSync(page, 'utf8'), /stale/);
-  assert.doesNotMatch(fs.readFileSync(path.join(directory, 'page.svg'), 'utf8'), /NaN|Infinity/);
+  assert.doesNotMatch(fs.readFileSync(path.join(directory, 'docs/performance.svg'), 'utf8'), /NaN|Infinity/);
 });
 
 test('the load generator fails a server that answers wrongly', { skip }, () => {
@@ -74,11 +76,38 @@ test('the load generator fails a server that answers wrongly', { skip }, () => {
   assert.equal(ran.stdout, '');
 });
 
+test('the load generator names the wait in which a server left it', { skip }, () => {
+  const server = `
+    const server = net.createServer().listen(0, '127.0.0.1', () =>
+      console.log('http://127.0.0.1:' + server.address().port));`;
+  const args = ['accept', '1', '1', '0', '.', '--', process.execPath, '-e', server];
+  const ran = run(program('load'), args, { env: { BENCH_PATIENCE: '1' } });
+  assert.equal(ran.status, 1);
+  // On a busy machine Node may take longer than that to start.
+  assert.match(ran.stderr, /waited 1 s for the server to (close a connection|print its URL)\n.*wchan/);
+});
+
+test('a launched command may print more than a pipe holds', { skip }, () => {
+  const args = ['launch', '1', '1', '0', '.', '--', 'head', '-c', '1000000', '/dev/zero'];
+  assert.equal(run(program('load'), args).status, 0);
+});
+
+test('another build takes the place of the baseline', { skip }, () => {
+  const saved = path.join(tempDir(), 'results.json');
+  const size = ['--rounds', '1', '--scale', '0.003', '--save', saved];
+  const ran = bench(['turn', '--only', 'layer-epoll', '--against', buildDir, ...size]);
+  assert.equal(ran.status, 0, ran.stdout + ran.stderr);
+  assert.match(ran.stdout, /other-layer-epoll .*\n +layer-epoll .*×/);
+  assert.match(ran.stdout, /Waking a thread took \d/);
+});
+
 test('a mistake in the arguments, or a missing peer, is named', () => {
   for (const [args, message, env] of [
     [['trun'], /'trun' is none of: .* turn /],
     [['turn', '--only', 'libux'], /'libux' is none of: libuv/],
     [['turn', '--rounds', '0'], /--rounds/],
+    [['turn', '--max-rounds', '2'], /--max-rounds .* at least .* 5/],
+    [['turn', '--only', 'layer-*', '--against', 'absent'], /absent\/.* is missing/],
     [['turn', '--scale', 'big'], /--scale/],
     [['node-stat'], /absent is missing; `make bench`/, { BENCH_NODE: 'absent' }],
   ]) {
