@@ -89,7 +89,10 @@ RONDO_API rondo_time rondo_now(rondo_loop *loop);
 RONDO_API rondo_time rondo_update_now(rondo_loop *loop);
 
 /* 0 if this process may use the back end, else the kernel's reason: -EPERM (forbidden, or a seccomp
- * filter would kill the process), -ENOSYS (the kernel is older than 6.1) or -ENOMEM. */
+ * filter would kill the process), -ENOSYS (the kernel is older than 6.1) or -ENOMEM.
+ *
+ * Under a seccomp filter, a probe of io_uring starts a child to find out what the filter allows.
+ * Until then rondo uses neither io_uring nor inline file operations there. */
 RONDO_API int rondo_backend_probe(rondo_backend backend);
 
 /* The back end that the loop uses or, if it has needed no ring yet, would use. */

@@ -11,8 +11,9 @@ enum {
   MISS_COST = 6,
   SHORT_WAIT_NS = 200000, /* covers a round trip in which both threads had to be woken */
   SPIN_NS = 60000,
-  STARE_NS = 2500,
-  STARE_BACKOFF_MAX = 255,
+  BUSY_WAIT_NS = 2500,
+  BUSY_WAIT_BACKOFF_MAX = 255,
+  CROWDED_NS = 700000, /* a yield this long gave a whole time slice to other work */
   PAUSE_MIN_NS = 1000000,
   PAUSE_MAX_NS = 2000000000,
   PAUSE_FORGOTTEN_NS = 10000000,
@@ -22,6 +23,8 @@ static void note_miss(spinner *spinner) {
   spinner->short_waits -= spinner->short_waits < MISS_COST ? spinner->short_waits : MISS_COST;
 }
 
+/* A sleeper would have been woken ahead of that other work, so spinning stops for a while: eight
+ * times as long as before if the last pause has only just ended. */
 static void pause_spinning(spinner *spinner, uint64_t since, uint64_t now) {
   bool again = since < spinner->resume_at + PAUSE_FORGOTTEN_NS;
   spinner->pause = again ? spinner->pause * 8 : PAUSE_MIN_NS;
@@ -37,21 +40,21 @@ static void relax(void) {
 
 /* Watches without yielding. That is in vain if the other thread needs this CPU, or takes longer, so
  * each failure doubles the number of waits that go without it. */
-static bool stare(spinner *spinner, const spin_wait *wait, uint64_t start) {
-  if (spinner->stares_to_skip) {
-    spinner->stares_to_skip--;
+static bool busy_wait(spinner *spinner, const spin_wait *wait, uint64_t start) {
+  if (spinner->busy_waits_to_skip) {
+    spinner->busy_waits_to_skip--;
     return false;
   }
   do {
     relax();
     if (wait->arrived(wait->context)) {
-      spinner->stare_backoff /= 2;
+      spinner->busy_wait_backoff /= 2;
       return true;
     }
-  } while (monotonic_now() - start < STARE_NS);
-  spinner->stares_to_skip = spinner->stare_backoff / 4;
-  if (spinner->stare_backoff < STARE_BACKOFF_MAX)
-    spinner->stare_backoff = spinner->stare_backoff * 2 + 1;
+  } while (monotonic_now() - start < BUSY_WAIT_NS);
+  spinner->busy_waits_to_skip = spinner->busy_wait_backoff / 4;
+  if (spinner->busy_wait_backoff < BUSY_WAIT_BACKOFF_MAX)
+    spinner->busy_wait_backoff = spinner->busy_wait_backoff * 2 + 1;
   return false;
 }
 
@@ -60,13 +63,11 @@ static bool note_hit(spinner *spinner) {
   return true;
 }
 
-bool waits_are_short(const spinner *spinner) { return spinner->short_waits >= STREAK; }
-
 bool spin_until(spinner *spinner, const spin_wait *wait) {
-  if (!waits_are_short(spinner)) return false;
+  if (spinner->short_waits < STREAK) return false;
   uint64_t start = monotonic_now(), limit = wait->limit < SPIN_NS ? wait->limit : SPIN_NS;
   if (start < spinner->resume_at) return false;
-  if (wait->for_one && stare(spinner, wait, start)) return note_hit(spinner);
+  if (wait->for_one && busy_wait(spinner, wait, start)) return note_hit(spinner);
   for (uint64_t before = start, now = start; now - start < limit; before = now) {
     sched_yield();
     now = monotonic_now();

@@ -1,20 +1,17 @@
-/* Waking a sleeping thread costs far more than a short wait, so a thread whose recent waits were
- * short spins before it sleeps. One whose waits are long, or that shares its CPU, does not. */
+/* Waking a sleeping thread costs far more than a short wait. So a thread whose recent waits were
+ * short spins before it sleeps: for a few microseconds on the CPU, and then yielding it between
+ * checks. A thread whose waits are long, or that shares its CPU with other work, does not spin. */
 #ifndef OS_SPIN_H
 #define OS_SPIN_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A yield this long gave a time slice to other work, ahead of which a sleeper would be woken. */
-enum { CROWDED_NS = 700000 };
-
-/* One thread's history. Zeroed, it is ready for use. */
+/* One thread's history, which only that thread touches. Zeroed, it is ready for use. */
 typedef struct spinner {
   unsigned short_waits;
-  unsigned stares_to_skip, stare_backoff;
-  uint64_t resume_at,
-      pause; /* after other work took the CPU: when to try again, and how long that is */
+  unsigned busy_waits_to_skip, busy_wait_backoff;
+  uint64_t resume_at, pause; /* after other work took the CPU: when to spin again, and the gap */
 } spinner;
 
 typedef struct spin_wait {
@@ -25,8 +22,6 @@ typedef struct spin_wait {
    * would slow their sender, and break up their batches. */
   bool for_one;
 } spin_wait;
-
-bool waits_are_short(const spinner *spinner);
 
 /* If history says that it pays, spins until `arrived` is true. Gives whether it is. */
 bool spin_until(spinner *spinner, const spin_wait *wait);
