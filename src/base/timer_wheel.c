@@ -6,10 +6,10 @@
 /* How many entries of a slot wheel_next will read to find the earliest. */
 enum { SCAN_LIMIT = 16 };
 
-typedef struct place {
+typedef struct slot_position {
   unsigned level, digit;
-  uint64_t start; /* the slot's first expiry */
-} place;
+  uint64_t start; /* the time at which `now` reaches the slot */
+} slot_position;
 
 static wheel_entry *entry_of(list *link) { return CONTAINER_OF(link, wheel_entry, link); }
 
@@ -35,24 +35,26 @@ void wheel_add(timer_wheel *wheel, wheel_entry *entry, uint64_t expiry) {
   list_append(&wheel->slots[slot], &entry->link);
 }
 
-/* No slot starts before one on a lower level. */
-static bool first_slot(const timer_wheel *wheel, place *first) {
+/* Finds the occupied slot that `now` reaches first, which is always on the lowest level in use. */
+static bool first_slot(const timer_wheel *wheel, slot_position *first) {
   for (unsigned level = 0; level < WHEEL_LEVELS; level++) {
     if (!wheel->occupied[level]) continue;
     unsigned digit = (unsigned)__builtin_ctzll(wheel->occupied[level]);
     unsigned shift = level * WHEEL_BITS;
     uint64_t above = wheel->now >> shift & ~(uint64_t)(WHEEL_SLOTS - 1);
-    *first = (place){level, digit, (above | digit) << shift};
+    *first = (slot_position){level, digit, (above | digit) << shift};
     return true;
   }
   return false;
 }
 
-static void enter_slot(timer_wheel *wheel, place place) {
-  list *slot = &wheel->slots[place.level * WHEEL_SLOTS + place.digit];
-  wheel->occupied[place.level] &= ~(UINT64_C(1) << place.digit);
-  wheel->now = place.start;
-  if (place.level == 0) {
+/* Moves `now` to the slot's start, and cascades its entries. */
+static void enter_slot(timer_wheel *wheel, slot_position at) {
+  list *slot = &wheel->slots[at.level * WHEEL_SLOTS + at.digit];
+  assert(at.start > wheel->now && !list_empty(slot));
+  wheel->occupied[at.level] &= ~(UINT64_C(1) << at.digit);
+  wheel->now = at.start;
+  if (at.level == 0) {
     list_splice(&wheel->slots[WHEEL_DUE], slot);
     return;
   }
@@ -64,7 +66,7 @@ static void enter_slot(timer_wheel *wheel, place place) {
 
 void wheel_advance(timer_wheel *wheel, uint64_t limit) {
   while (list_empty(&wheel->slots[WHEEL_DUE]) && wheel->now < limit) {
-    place first;
+    slot_position first;
     if (first_slot(wheel, &first) && first.start <= limit)
       enter_slot(wheel, first);
     else
@@ -80,7 +82,7 @@ wheel_entry *wheel_take(timer_wheel *wheel, uint64_t limit) {
 
 uint64_t wheel_next(const timer_wheel *wheel) {
   if (!list_empty(&wheel->slots[WHEEL_DUE])) return wheel->now;
-  place first;
+  slot_position first;
   if (!first_slot(wheel, &first)) return WHEEL_EMPTY;
   if (first.level == 0) return first.start;
   uint64_t earliest = WHEEL_EMPTY;

@@ -1,10 +1,12 @@
-/* A hierarchical timing wheel. Adding, moving and removing take constant time, and entries come out
- * in the order of their expiries, and then in the order in which they were added.
+/* A hierarchical timing wheel. Adding and removing an entry take constant time. Entries come out in
+ * the order of their expiry times, and ties in the order in which they were added. The wheel never
+ * reads a clock: the caller picks the unit of time and says how far time has moved.
  *
- * Time is counted in expiries, read as digits of six bits. An entry lies on the level of the
- * highest digit in which it differs from `now`, in the slot of that digit. When `now` enters a
- * slot, its entries move down. So entries with the same expiry share one list, and ties keep their
- * order. */
+ * A time is read as a number in base 64, with one level of the wheel for each digit and one slot
+ * for each value of that digit. An entry is on the level of the highest digit in which its expiry
+ * differs from `now`. When `now` reaches a slot, the slot's entries cascade to lower levels, and at
+ * last to the due slot. Entries with the same expiry are thus always in the same list, which keeps
+ * ties in order. */
 #ifndef BASE_TIMER_WHEEL_H
 #define BASE_TIMER_WHEEL_H
 
@@ -27,15 +29,16 @@ typedef struct wheel_entry {
 
 typedef struct timer_wheel {
   uint64_t now;
-  uint64_t occupied[WHEEL_LEVELS];
-  list slots[WHEEL_DUE + 1]; /* but for the last, initialised only while it is occupied */
+  uint64_t occupied[WHEEL_LEVELS]; /* a bit for each slot that has entries */
+  list slots[WHEEL_DUE + 1];       /* valid only while occupied, except for WHEEL_DUE */
 } timer_wheel;
 
 void wheel_init(timer_wheel *wheel, uint64_t now);
 void wheel_add(timer_wheel *wheel, wheel_entry *entry, uint64_t expiry);
 
-/* Also takes an entry out of any list of the caller's. */
+/* The entry may also be in a list of the caller's, or in none. */
 static inline void wheel_remove(timer_wheel *wheel, wheel_entry *entry) {
+  /* A slot's only entry has the slot as both neighbours. */
   if (entry->link.next == entry->link.prev) {
     size_t slot = ((uintptr_t)entry->link.next - (uintptr_t)wheel->slots) / sizeof(list);
     if (slot < WHEEL_DUE)
@@ -50,8 +53,8 @@ void wheel_advance(timer_wheel *wheel, uint64_t limit);
 /* Removes and returns the first entry whose expiry is not after `limit`, or NULL. */
 wheel_entry *wheel_take(timer_wheel *wheel, uint64_t limit);
 
-/* The expiry at which something is next due, or WHEEL_EMPTY. Where finding it would take long, this
- * is an earlier expiry, after `now`: advance to it and ask again. */
+/* The earliest expiry, or WHEEL_EMPTY. If finding it would take long, returns an earlier time that
+ * is still after `now`: advance to that time and ask again. */
 uint64_t wheel_next(const timer_wheel *wheel);
 
 #endif
