@@ -1,5 +1,5 @@
-/* List nodes that any thread pushes without a lock, and that are taken all at once, oldest first.
- */
+/* A lock-free stack of list nodes. Any thread may push a node, and must not touch it afterwards.
+ * Nodes are never popped one by one, only taken all at once, so there is no ABA problem. */
 #ifndef BASE_ATOMIC_STACK_H
 #define BASE_ATOMIC_STACK_H
 
@@ -9,7 +9,7 @@
 
 typedef _Atomic(list *) atomic_stack;
 
-/* Pushes the node if `*top` is still the top. If not, updates `*top`. */
+/* Tries to push the node onto `*top`. If that fails, updates `*top` and returns false. */
 static inline bool stack_push_onto(atomic_stack *stack, list **top, list *node) {
   node->next = *top;
   return atomic_compare_exchange_weak(stack, top, node);
@@ -20,7 +20,7 @@ static inline void stack_push(atomic_stack *stack, list *node) {
   while (!stack_push_onto(stack, &top, node)) continue;
 }
 
-/* Appends all nodes to `to`. */
+/* Moves all nodes to the end of `to`, oldest first. */
 static inline void stack_take_all(atomic_stack *stack, list *to) {
   list *last_before = to->prev;
   for (list *node = atomic_exchange(stack, NULL), *older; node; node = older) {
