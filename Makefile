@@ -8,6 +8,9 @@ SOAK_SECONDS ?= 600
 SOAK_CONNECTIONS ?= 10000
 SOAK_TIMERS ?= 1000000
 FUZZ_SECONDS ?= 60
+DIFFERENTIAL_PROGRAMS ?= 600
+DIFFERENTIAL_SEED ?= 1000
+DIFFERENTIAL_NODES ?= 18.20.8 20.20.2 22.24.0 24.12.0 26.15.1
 
 INSTALL_PACKAGES = @cmake/install-packages build
 CONFIGURE = @cmake -B $(BUILD) -G Ninja --log-level=WARNING -DRONDO_SANITIZE=$(SANITIZE) \
@@ -16,7 +19,7 @@ COMPILE = @cmake --build $(BUILD) -j $(JOBS)
 
 SOURCES = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 
-.PHONY: all run test test-packages package abi-baseline bench soak fuzz coverage lint format clean
+.PHONY: all run test test-packages package abi-baseline bench differential soak fuzz coverage lint format clean
 .NOTPARALLEL:
 
 all:
@@ -57,6 +60,20 @@ bench:
 	$(CONFIGURE) -DRONDO_TESTS=ON
 	$(COMPILE) --target bench
 	RONDO_BUILD_DIR=$(BUILD) node bench/run.js $(ARGS)
+
+differential: $(DIFFERENTIAL_NODES:%=$(BUILD)/nodes/%)
+	$(INSTALL_PACKAGES) test
+	$(CONFIGURE) -DRONDO_TESTS=ON
+	$(COMPILE) --target rondo differential_stalls
+	RONDO_BUILD_DIR=$(BUILD) node tests/differential/long.js $(DIFFERENTIAL_PROGRAMS) \
+		$(DIFFERENTIAL_SEED) $(abspath $^)
+
+# A link to the official build of a Node version.
+$(BUILD)/nodes/%:
+	$(INSTALL_PACKAGES) test differential
+	npm install --prefix $@.package --no-audit --no-fund --ignore-scripts \
+		node-linux-$$(node --print process.arch)@$*
+	ln -sfr $@.package/node_modules/node-linux-*/bin/node $@
 
 soak:
 	$(INSTALL_PACKAGES) test

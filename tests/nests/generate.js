@@ -5,20 +5,9 @@
 // that takes a callback has a body of its own. Timers and promises are named by how many newer ones
 // of their kind there are when the operation runs, so any callback may reach another's.
 
-const MAX_DEPTH = 5;
+const { seededRandom } = require('../support/seeded');
 
-// Marsaglia's xorshift. The first numbers of nearby seeds are alike, so they are dropped.
-function seededRandom(seed) {
-  let state = Math.imul(seed + 1, 0x9e3779b1) || 1;
-  const next = () => {
-    state ^= state << 13;
-    state ^= state >>> 17;
-    state ^= state << 5;
-    return (state >>> 0) / 2 ** 32;
-  };
-  for (let round = 0; round < 8; round++) next();
-  return next;
-}
+const MAX_DEPTH = 5;
 
 function generate(seed) {
   const random = seededRandom(seed);

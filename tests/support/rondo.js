@@ -40,8 +40,8 @@ function testProgram(directory, name) {
 }
 
 // A new directory, which is removed at exit.
-function tempDir() {
-  const directory = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'rondo-test-')));
+function tempDir(parent = os.tmpdir()) {
+  const directory = fs.realpathSync(fs.mkdtempSync(path.join(parent, 'rondo-test-')));
   process.once('exit', () => fs.rmSync(directory, { recursive: true, force: true }));
   return directory;
 }
