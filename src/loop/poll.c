@@ -19,7 +19,6 @@ bool poll_may_wait(const rondo_loop *loop) {
 
 rondo_time poll_timeout(rondo_loop *loop) {
   if (!poll_may_wait(loop)) return 0;
-  timers_catch_up(loop);
   rondo_time deadline = timers_next(&loop->timers);
   if (deadline == RONDO_NEVER) return RONDO_NEVER;
   bool as_libuv = loop->flags & RONDO_LOOP_LIBUV_RULES;
@@ -47,7 +46,7 @@ static bool look(rondo_loop *loop, rondo_time timeout) {
     ready_event *end = poller->ready + poller->ready_count;
     poller->ready_count += poller->backend.ops->wait(&poller->backend, end, room, timeout);
   }
-  if (poller->ready_count == 1 && poller->ready[0].data.u64 == WAKE_KEY) poller->ready_count = 0;
+  if (poller->ready_count == 1 && poller->ready[0].key == WAKE_KEY) poller->ready_count = 0;
   return poller->ready_count || has_news(loop);
 }
 
@@ -58,15 +57,11 @@ static bool sleep_once(rondo_loop *loop, rondo_time timeout) {
   uint64_t idle = atomic_load_explicit(&poller->idle, memory_order_relaxed);
   rondo_time start = rondo_clock();
   atomic_store_explicit(&poller->idle, idle - 2 * start + 1, memory_order_relaxed);
-  bool dozes = doze_pays(loop);
-  bool spun =
-      !dozes && spin_until(&poller->spinner,
-                           &(spin_wait){glance, loop, timeout, .for_one = loop->operations <= 1});
-  bool found = dozes ? look(loop, timeout < DOZE_NS ? timeout : DOZE_NS)
-                     : spun || !inbox_sleep(&loop->inbox) || look(loop, timeout);
+  bool spun = spin_until(&poller->spinner,
+                         &(spin_wait){glance, loop, timeout, .for_one = loop->operations <= 1});
+  bool found = spun || !inbox_sleep(&loop->inbox) || look(loop, timeout);
   rondo_time waited = clock_update(loop) - start;
   atomic_store_explicit(&poller->idle, idle + 2 * waited, memory_order_relaxed);
-  if (dozes) doze_note(loop, start, waited, has_news(loop));
   if (!spun) spin_note_sleep(&poller->spinner, waited, has_news(loop));
   return found;
 }
@@ -154,14 +149,6 @@ void poll_run(rondo_loop *loop, bool may_wait) {
     wait_and_run(loop);
   else
     clock_expire(loop);
-}
-
-/* A stream whose callback is running may have input left, which it has not said yet. */
-void poll_reenter(rondo_loop *loop) {
-  const poller *poller = &loop->poller;
-  if (!poller->ready_next) return;
-  watcher *running = watcher_of(loop, poller->ready[poller->ready_next - 1]);
-  if (running) watcher_not_drained(loop, running);
 }
 
 rondo_time rondo_loop_idle_time(const rondo_loop *loop) {

@@ -6,10 +6,7 @@
 
 #include "backend/backend.h"
 #include "base/list.h"
-#include "base/spin.h"
-#include "loop/doze.h"
-
-enum { READY_CAPACITY = 2048 };
+#include "os/spin.h"
 
 typedef struct poller {
   backend backend;
@@ -19,7 +16,6 @@ typedef struct poller {
   int ready_count, ready_next;
   bool wakeups_due;
   spinner spinner;
-  dozer dozer;
   /* Twice the time spent waiting. During a wait: twice that less the wait's start, plus 1. */
   atomic_uint_least64_t idle;
   sigset_t blocked;
@@ -33,8 +29,5 @@ bool poll_may_wait(const rondo_loop *loop);
 rondo_time poll_timeout(rondo_loop *loop);
 
 void poll_run(rondo_loop *loop, bool may_wait);
-
-/* Call this when a callback runs the loop. */
-void poll_reenter(rondo_loop *loop);
 
 #endif

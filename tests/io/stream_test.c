@@ -1,7 +1,7 @@
-/* Reading and writing. The connections are made busy first, which on io_uring puts them on the
- * ring. */
+/* Reading and writing, on connections that have been busy before. */
 #include <errno.h>
 #include <limits.h>
+#include <rondo/private/layer.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
