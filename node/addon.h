@@ -12,6 +12,8 @@ typedef struct addon_function {
   napi_callback call;
 } addon_function;
 
+extern const addon_function shared_functions[];
+
 /* One table for each tool, in the native.c of its folder. */
 extern const addon_function trace_functions[], guard_functions[], schedule_functions[];
 

@@ -18,7 +18,10 @@ function loadAddon() {
 
 const features = new Set(process.env.RONDO_AGENT?.split(',').filter(Boolean));
 const addon = features.size > 0 && loadAddon();
-if (addon) for (const feature of features) require(`./${feature}/index.js`).start(addon);
+if (addon) {
+  require('./shared/source_maps.js').start(addon);
+  for (const feature of features) require(`./${feature}/index.js`).start(addon);
+}
 
 // The program is not to find us among its own modules.
 for (const file of Object.keys(require.cache))

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEEPEST = 200, SHOWN_FRAMES = 6 };
+enum { SHOWN_FRAMES = 6 };
 
 /* V8 cannot take back an interrupt or a microtask, so those find their sampler through this. */
 static _Thread_local sampler *here;
@@ -100,7 +100,11 @@ static rondo_stall_cause progress_of(sampler *sampler, const reading *it) {
 
 static void take_sample(sampler *sampler, bool with_progress) {
   reading it = {0};
-  if (sampler->isolate) v8_walk_stack(sampler->env, sampler->isolate, DEEPEST, read_frame, &it);
+  napi_handle_scope scope = NULL;
+  if (sampler->isolate && napi_open_handle_scope(sampler->env, &scope) == napi_ok) {
+    v8_walk_stack(sampler->env, sampler->isolate, V8_DEEPEST, read_frame, &it);
+    napi_close_handle_scope(sampler->env, scope);
+  }
   rondo_sample sample = {.size = sizeof sample,
                          .stack = it.program_frames ? it.stack : it.node_frame};
   if (with_progress) sample.progress = progress_of(sampler, &it);

@@ -5,6 +5,7 @@
 const { executionAsyncResource } = require('node:async_hooks');
 const { enableQuietHook } = require('../shared/quiet_hook.js');
 const { makeNote } = require('../shared/note.js');
+const origin = require('../shared/origin.js');
 const stack = require('../shared/stack.js');
 
 /**
@@ -32,10 +33,11 @@ let addon;
 /**
  * The program's line; or, where Node acts by itself, that of what has led it to.
  * @param {number} asyncId
+ * @param {object} resource
  */
-function placeHere(asyncId) {
-  const site = stack.siteOf(asyncId, init);
-  return site ? stack.textOf(site) : places.get(executionAsyncResource());
+function placeOf(asyncId, resource) {
+  const site = origin.of(resource) ?? stack.siteOf(asyncId, init);
+  return site ? stack.describe(site) : places.get(executionAsyncResource());
 }
 
 /** @param {Timer} timer */
@@ -54,18 +56,18 @@ const answersLookup = ({ args }) => args !== undefined && args[0] === null && ar
 /** @type {(asyncId: number, type: string, trigger: number, resource: any) => void} */
 function init(asyncId, type, trigger, resource) {
   if (type === 'TickObject') {
-    if (answersLookup(resource)) places.set(resource, placeHere(asyncId));
+    if (answersLookup(resource)) places.set(resource, placeOf(asyncId, resource));
   } else if (type === 'Timeout' || type === 'Immediate') {
     // Only Node can make a timer that is unreferenced from the start.
     if (type === 'Timeout' && !resource.hasRef()) return;
     // A timer that is refreshed after it ran comes here again.
-    places.set(resource, places.get(resource) ?? placeHere(asyncId));
+    places.set(resource, places.get(resource) ?? placeOf(asyncId, resource));
     keepTimer(resource);
   } else if (type === 'WORKER') {
-    places.set(resource, placeHere(asyncId));
+    places.set(resource, placeOf(asyncId, resource));
     workers = [...workers.filter((each) => each.deref()), new WeakRef(resource)];
   } else if (type !== 'PROMISE' && OF_LOOP.test(type)) {
-    const place = placeHere(asyncId);
+    const place = placeOf(asyncId, resource);
     places.set(resource, place);
     addon.setNextPlace(place);
   }
@@ -93,6 +95,8 @@ function list() {
 /** @param {import('./index.js').Addon} given */
 function start(given) {
   addon = given;
+  // A trace has this list too, and cannot spare a stack trace for each tick.
+  if (process.env.RONDO_WHY_ALIVE_SIGNAL) origin.start({ promises: false });
   enableQuietHook({ init });
   return list;
 }

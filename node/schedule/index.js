@@ -5,6 +5,7 @@
  * @typedef {object} Addon
  * @property {() => number} scheduleFlags
  * @property {(kind: number, place: string) => void} schedulePlace
+ * @property {(place: string, connection?: string) => void} scheduleAnswer
  * @property {() => void} scheduleYield
  * @property {() => void} scheduleExpect
  * @property {() => number} scheduleClock

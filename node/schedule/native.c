@@ -18,6 +18,16 @@ static napi_value schedule_place(napi_env env, napi_callback_info info) {
   return NULL;
 }
 
+/* (place, connection or undefined) */
+static napi_value schedule_answer(napi_env env, napi_callback_info info) {
+  napi_value arguments[2];
+  rondo_loop *loop = addon_arguments(env, info, 2, arguments);
+  char place[PATH_MAX], connection[PATH_MAX];
+  addon_text(env, arguments[0], place, sizeof place);
+  rondo_schedule_answer(loop, place, addon_text(env, arguments[1], connection, sizeof connection));
+  return NULL;
+}
+
 /* In milliseconds, as is the next one's argument. */
 static napi_value schedule_clock(napi_env env, napi_callback_info info) {
   (void)info;
@@ -45,11 +55,8 @@ static napi_value schedule_expect(napi_env env, napi_callback_info info) {
 }
 
 const addon_function schedule_functions[] = {
-    {"scheduleFlags", schedule_flags},
-    {"schedulePlace", schedule_place},
-    {"scheduleClock", schedule_clock},
-    {"scheduleCatchUp", schedule_catch_up},
-    {"scheduleYield", schedule_yield},
-    {"scheduleExpect", schedule_expect},
-    {0},
+    {"scheduleFlags", schedule_flags},      {"schedulePlace", schedule_place},
+    {"scheduleAnswer", schedule_answer},    {"scheduleClock", schedule_clock},
+    {"scheduleCatchUp", schedule_catch_up}, {"scheduleYield", schedule_yield},
+    {"scheduleExpect", schedule_expect},    {0},
 };

@@ -3,18 +3,23 @@
 // so each question takes as few frames as will answer it.
 
 const path = require('node:path');
-const { fileURLToPath } = require('node:url');
 const vm = require('node:vm');
+const sourceMaps = require('./source_maps.js');
+
+const { mapText, originalOf, pathOf } = sourceMaps;
 
 /**
  * @typedef {NodeJS.CallSite} Frame
  *
  * @typedef {object} Place What may be kept of a frame, which itself holds the program's objects.
  * @property {string} file As V8 names it.
- * @property {number} line
+ * @property {number} line In the code that V8 runs. `originalOf` gives the user's.
+ * @property {number} column
  * @property {number} position In characters from the start of the file.
  * @property {string} name Of the function around it.
  * @property {string} [text] Kept by `textOf`.
+ * @property {boolean} [inProject] From `projectSite`: whether the line is the project's own.
+ * @property {string} [package] From `projectSite`: the package that the line calls, or lies in.
  */
 
 // Another context's Error, so that the program's own settings neither matter nor change. Inside the
@@ -81,9 +86,12 @@ function find(test, limit, above) {
  */
 function placeOf(frame) {
   if (!frame) return undefined;
+  const file = frame.getFileName() ?? '';
+  sourceMaps.note(file);
   return {
-    file: frame.getFileName() ?? '',
+    file,
     line: frame.getLineNumber() ?? 1,
+    column: frame.getColumnNumber() ?? 1,
     position: frame.getPosition(),
     name: frame.getFunctionName() ?? '',
     text: undefined,
@@ -113,7 +121,7 @@ function tellSite(asyncId, place) {
 }
 
 /** @type {(asyncId: number, above: Function) => Place | undefined} */
-const siteOf = (asyncId, above) => (asyncId === knownId ? knownSite : site(above));
+const siteOf = (asyncId, above) => (asyncId === knownId ? knownSite : projectSite(above));
 
 /** @param {Frame} frame */
 const isNoPlumbing = (frame) => ownerOf(frame) !== 'plumbing';
@@ -146,25 +154,97 @@ function nodeModules(above) {
   return files.filter((file) => file.startsWith('node:')).map((file) => file.slice('node:'.length));
 }
 
-/** @param {string} file As V8 names it. */
-function pathOf(file) {
-  if (!file.startsWith('file:///') || /%2f/i.test(file)) return file;
-  return fileURLToPath(file);
+const PROJECT = (() => {
+  try {
+    return `${process.cwd()}/`;
+  } catch {
+    return '/'; // The directory has been removed.
+  }
+})();
+
+/**
+ * The package that a file belongs to, or '' for the project, which may itself lie in node_modules.
+ * @param {string} file A path.
+ */
+function packageOfFile(file) {
+  const inside = file.startsWith(PROJECT) ? file.slice(PROJECT.length) : file;
+  return /(?:^|.*\/)node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(inside)?.[1] ?? '';
+}
+
+/** @type {Map<string, string | Map<number, string>>} */
+const packages = new Map();
+
+/**
+ * A bundle holds the project and its packages, so there it depends on the position.
+ * @param {Frame} frame
+ */
+function packageOf(frame) {
+  const file = frame.getFileName() ?? '';
+  let known = packages.get(file);
+  if (!known) packages.set(file, (known = packageOfFile(pathOf(file)) || new Map()));
+  if (typeof known === 'string') return known;
+  let name = known.get(frame.getPosition());
+  if (name === undefined) {
+    name = packageOfFile(originalOf(/** @type {Place} */ (placeOf(frame))).file);
+    known.set(frame.getPosition(), name);
+  }
+  return name;
 }
 
 /**
- * The innermost frame of the project's own, or else of a package that it uses.
+ * The innermost frame of the project's own, or else of a package. The functions that await the
+ * running one count too.
  * @param {Function} above
  */
 function projectSite(above) {
-  const frames = capture(FAR, above).filter(isProgram);
-  return placeOf(frames.find((frame) => !frame.getFileName()?.includes('/node_modules/')) ?? frames[0]);
+  /** @type {Frame | undefined} */
+  let innermost;
+  let called = '';
+  /** @param {Frame} frame */
+  const isProject = (frame) => {
+    if (!isProgram(frame)) return false;
+    innermost ??= frame;
+    const name = packageOf(frame);
+    called = name || called;
+    return !name;
+  };
+  const own = find(isProject, 2 * NEAR, above);
+  const place = placeOf(own ?? innermost);
+  if (!place || !innermost) return undefined;
+  place.inProject = own !== undefined;
+  place.package = own ? called : packageOf(innermost);
+  return place;
 }
 
 /**
- * FILE:LINE
+ * FILE:LINE in the user's source.
  * @param {Place} place
  */
-const textOf = (place) => (place.text ??= `${pathOf(place.file)}:${place.line}`);
+function textOf(place) {
+  if (place.text) return place.text;
+  const { file, line } = originalOf(place);
+  return (place.text = `${file}:${line}`);
+}
 
-module.exports = { caller, capture, entry, nodeModules, pathOf, projectSite, site, siteOf, tellSite, textOf };
+/**
+ * The same with the package that the line calls, as in "src/db.ts:12 (via pg)".
+ * @param {Place} place
+ */
+const describe = (place) => textOf(place) + (place.inProject && place.package ? ` (via ${place.package})` : '');
+
+module.exports = {
+  caller,
+  capture,
+  describe,
+  entry,
+  mapText,
+  nodeModules,
+  originalOf,
+  pathOf,
+  placeOf,
+  projectSite,
+  site,
+  siteOf,
+  tellSite,
+  textOf,
+};

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <string.h>
 
 #include "addon.h"
 
@@ -21,7 +22,7 @@ static struct {
   int (*frame_count)(void *stack);
   void *(*frame)(void *stack, v8_isolate *, uint32_t index);
   location (*location)(void *frame);
-  napi_value (*file)(void *frame), (*function)(void *frame);
+  napi_value (*file)(void *frame), (*function)(void *frame), (*map_url)(void *frame);
   bool lacks_one;
 } v8;
 
@@ -43,6 +44,7 @@ static void find_all(void) {
   v8.location = find("_ZNK2v810StackFrame11GetLocationEv");
   v8.file = find("_ZNK2v810StackFrame13GetScriptNameEv");
   v8.function = find("_ZNK2v810StackFrame15GetFunctionNameEv");
+  v8.map_url = find("_ZNK2v810StackFrame25GetScriptSourceMappingURLEv");
 }
 
 static bool has_all(void) {
@@ -69,16 +71,39 @@ void v8_walk_stack(napi_env env, v8_isolate *isolate, int limit,
                    void (*visit)(void *context, const js_frame *frame), void *context) {
   /* kOverview and kExposeFramesAcrossSecurityOrigins, which takes in those of vm's contexts. */
   enum { OPTIONS = 0xf | 1 << 8 };
-  napi_handle_scope scope = NULL;
-  if (napi_open_handle_scope(env, &scope) != napi_ok) return;
   void *stack = v8.stack(isolate, limit, OPTIONS);
   for (int i = 0; stack && i < v8.frame_count(stack); i++) {
     void *each = v8.frame(stack, isolate, (uint32_t)i);
     location at = v8.location(each);
-    js_frame frame = {.line = at.line + 1, .column = at.column + 1};
+    js_frame frame = {.line = at.line + 1, .column = at.column + 1, .map_url = v8.map_url(each)};
     addon_text(env, v8.function(each), frame.function, sizeof frame.function);
     addon_text(env, v8.file(each), frame.file, sizeof frame.file);
     visit(context, &frame);
   }
-  napi_close_handle_scope(env, scope);
 }
+
+typedef struct url_search {
+  char file[sizeof((js_frame *)0)->file];
+  bool found;
+  napi_value url;
+} url_search;
+
+static void match_file(void *context, const js_frame *frame) {
+  url_search *search = context;
+  if (search->found || strcmp(frame->file, search->file) != 0) return;
+  search->found = true;
+  search->url = frame->map_url;
+}
+
+/* (file) => the URL of its source map, '' if it has none, or undefined if it is not on the stack */
+static napi_value source_map_url(napi_env env, napi_callback_info info) {
+  napi_value file = NULL;
+  addon_arguments(env, info, 1, &file);
+  url_search search = {0};
+  addon_text(env, file, search.file, sizeof search.file);
+  if (has_all()) v8_walk_stack(env, v8.current(), V8_DEEPEST, match_file, &search);
+  if (search.found && !search.url) napi_create_string_utf8(env, "", 0, &search.url);
+  return search.url;
+}
+
+const addon_function shared_functions[] = {{"sourceMapUrl", source_map_url}, {0}};

@@ -27,9 +27,12 @@ int v8_script_of(napi_value function);
 typedef struct js_frame {
   char function[128], file[1024];
   int line, column;
+  napi_value map_url; /* of the file's source map, or NULL */
 } js_frame;
 
-/* Gives up to `limit` frames to `visit`, the innermost first. */
+enum { V8_DEEPEST = 200 };
+
+/* Gives up to `limit` frames to `visit`, the innermost first. It needs a handle scope. */
 void v8_walk_stack(napi_env env, v8_isolate *isolate, int limit,
                    void (*visit)(void *context, const js_frame *frame), void *context);
 

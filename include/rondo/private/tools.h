@@ -17,6 +17,12 @@ RONDO_PRIVATE bool rondo_in_world(void);
  * the places. */
 RONDO_PRIVATE unsigned rondo_schedule_flags(rondo_loop *loop);
 
+/* Says that the running callback has answered a request that was made at `place`. That becomes the
+ * place of all the events of its descriptor or job since the last answer. With `connection`, it
+ * goes to all events without an answer that have that text for their place. */
+RONDO_PRIVATE void rondo_schedule_answer(rondo_loop *loop, const char *place,
+                                         const char *connection);
+
 /* Says that this thread is about to make another act, as with a signal, so that the next poll waits
  * for what comes of it. */
 RONDO_PRIVATE void rondo_schedule_expect(void);
