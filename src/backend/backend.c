@@ -1,9 +1,11 @@
 #include "backend/backend.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "backend/ring_probe.h"
@@ -59,6 +61,16 @@ int backend_expose(backend *backend) {
   backend_keep_to_epoll(backend);
   backend->exposed = true;
   return backend->epoll_fd;
+}
+
+bool backend_has_ready(const backend *backend) {
+  if (!backend->in_set) return false;
+  if (!seccomp_allows(CALLS_PRECISE_WAIT)) return true;
+  int saved = errno;
+  long count = syscall(SYS_ppoll, &(struct pollfd){backend->epoll_fd, POLLIN, 0}, 1,
+                       &(struct timespec){0}, NULL, 0);
+  errno = saved;
+  return count != 0;
 }
 
 int backend_can_watch(backend *backend, int fd) {

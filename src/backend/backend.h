@@ -6,6 +6,7 @@
 #include <rondo/loop.h>
 #include <rondo/watch.h>
 #include <signal.h>
+#include <stdatomic.h>
 
 typedef struct ready_event {
   uint64_t key;    /* the backend_key that the descriptor had when it was set */
@@ -40,7 +41,7 @@ struct backend {
   interest *interests; /* by descriptor */
   size_t interest_count;
   int epoll_fd;
-  unsigned in_set;         /* descriptors in the epoll set, without the one that wakes the loop */
+  atomic_uint in_set;      /* descriptors in the epoll set, without the one that wakes the loop */
   bool exposed;            /* somebody else waits on the set */
   const sigset_t *blocked; /* the signal mask during a wait, or NULL */
   /* io_uring's */
@@ -69,6 +70,10 @@ void backend_keep_to_epoll(backend *backend);
 
 /* The same. Its descriptor is readable whenever a wait would find something. */
 int backend_expose(backend *backend);
+
+/* Whether a wait might find a descriptor. Any thread may ask, also from a signal handler. It is
+ * only a hint, so `in_set` orders no other memory. */
+bool backend_has_ready(const backend *backend);
 
 /* 0 if the kernel can poll the descriptor, else its reason. */
 int backend_can_watch(backend *backend, int fd);

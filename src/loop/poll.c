@@ -41,12 +41,15 @@ static bool has_news(const rondo_loop *loop) {
 static bool look(rondo_loop *loop, rondo_time timeout) {
   poller *poller = &loop->poller;
   if (timeout > REFUSED_INTERVAL && !watchers_applied(loop)) timeout = REFUSED_INTERVAL;
+  bool marked = inbox_peek(&loop->inbox) & INBOX_FIRST;
   int room = READY_CAPACITY - poller->ready_count;
   if (room > 1) {
     ready_event *end = poller->ready + poller->ready_count;
     poller->ready_count += poller->backend.ops->wait(&poller->backend, end, room, timeout);
   }
   if (poller->ready_count == 1 && poller->ready[0].key == WAKE_KEY) poller->ready_count = 0;
+  bool woke = timeout && poller->ready_count && poller->ready[0].key == WAKE_KEY;
+  poller->inbox_first = marked || (woke && loop->flags & RONDO_LOOP_LIBUV_RULES);
   return poller->ready_count || has_news(loop);
 }
 
@@ -95,6 +98,14 @@ static size_t run_ready(rondo_loop *loop, ready_event *last, size_t *last_count)
   return count;
 }
 
+static size_t run_inbox(rondo_loop *loop) {
+  size_t count = results_run(loop);
+  if (!loop->poller.wakeups_due) return count;
+  loop->poller.wakeups_due = false;
+  wakeups_run(loop);
+  return count + 1;
+}
+
 static size_t run_found(rondo_loop *loop) {
   unsigned news = inbox_take(&loop->inbox);
   results_collect(loop, news & INBOX_RESULTS, poll_has_work_at_hand(loop));
@@ -102,13 +113,10 @@ static size_t run_found(rondo_loop *loop) {
 
   ready_event last[MAX_LAST];
   size_t last_count = 0;
-  size_t count = run_ready(loop, last, &last_count);
-  count += results_run(loop);
-  if (loop->poller.wakeups_due) {
-    loop->poller.wakeups_due = false;
-    wakeups_run(loop);
-    count++;
-  }
+  bool inbox_first = loop->poller.inbox_first;
+  size_t count = inbox_first ? run_inbox(loop) : 0;
+  count += run_ready(loop, last, &last_count);
+  if (!inbox_first) count += run_inbox(loop);
   for (size_t i = 0; i < last_count; i++) {
     watcher *watcher = watcher_of(loop, last[i]);
     if (watcher) watcher_run(loop, watcher, last[i].events);

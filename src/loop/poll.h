@@ -15,6 +15,7 @@ typedef struct poller {
   ready_event *ready;
   int ready_count, ready_next;
   bool wakeups_due;
+  bool inbox_first; /* results and wake-ups came before the ready descriptors */
   spinner spinner;
   /* Twice the time spent waiting. During a wait: twice that less the wait's start, plus 1. */
   atomic_uint_least64_t idle;

@@ -34,12 +34,22 @@ int rondo_wakeup_create(rondo_loop *loop, rondo_handle **out, rondo_fn fn, void 
   return 0;
 }
 
+/* libuv takes wake-ups and descriptors in the order they came, so a thread that posts a message and
+ * then writes to a socket is heard in that order. A sleeping loop learns the order from the kernel.
+ * One that is awake gets no event for a wake-up, so the sender looks for it. */
+static unsigned news_for(const rondo_loop *loop) {
+  bool first = loop->flags & RONDO_LOOP_LIBUV_RULES &&
+               !(inbox_peek(&loop->inbox) & (INBOX_ASLEEP | INBOX_WAKEUPS)) &&
+               !backend_has_ready(&loop->poller.backend);
+  return INBOX_WAKEUPS | (first ? INBOX_FIRST : 0);
+}
+
 int rondo_wakeup_send(rondo_handle *handle) {
   if (!handle || handle->type != &wakeup_type) return -EINVAL;
   inbox *inbox = &handle->loop->inbox;
   atomic_fetch_add(&inbox->visitors, 1);
   if (in_world() && schedule_holds_wakeup(handle->loop)) ((wakeup *)handle)->held = true;
-  if (!atomic_exchange(&((wakeup *)handle)->sent, true)) inbox_post(inbox, INBOX_WAKEUPS);
+  if (!atomic_exchange(&((wakeup *)handle)->sent, true)) inbox_post(inbox, news_for(handle->loop));
   atomic_fetch_sub_explicit(&inbox->visitors, 1, memory_order_release);
   return 0;
 }

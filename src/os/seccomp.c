@@ -70,7 +70,10 @@ __attribute__((no_sanitize("address", "thread"))) static int make_calls(void *wa
     syscall(SYS_openat2, -1, NULL, NULL, 0);
     syscall(SYS_preadv2, -1, NULL, 0, 0, 0, 0);
   }
-  if (calls & CALLS_PRECISE_WAIT) syscall(SYS_epoll_pwait2, -1, NULL, 0, NULL, NULL, 0);
+  if (calls & CALLS_PRECISE_WAIT) {
+    syscall(SYS_epoll_pwait2, -1, NULL, 0, NULL, NULL, 0);
+    syscall(SYS_ppoll, NULL, 0, &(struct timespec){0}, NULL, 0);
+  }
   return calls;
 }
 

@@ -13,7 +13,7 @@
 enum seccomp_calls {
   CALLS_RING = 1 << 0,         /* io_uring_setup, io_uring_enter */
   CALLS_INLINE_FILES = 1 << 1, /* openat2, preadv2 */
-  CALLS_PRECISE_WAIT = 1 << 2, /* epoll_pwait2 */
+  CALLS_PRECISE_WAIT = 1 << 2, /* epoll_pwait2, ppoll */
   CALLS_ALL = (1 << 3) - 1,
 };
 

@@ -141,8 +141,44 @@ static void a_write_of_too_many_buffers_is_refused(void **state) {
   close(ends[0]);
 }
 
+static void give_byte(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
+  (void)handle, (void)suggested;
+  static char bytes[2];
+  *buffer = uv_buf_init(bytes, sizeof bytes);
+}
+
+static void log_data(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
+  (void)stream, (void)buffer;
+  if (size > 0) log_text("data");
+}
+
+static void log_message(uv_async_t *handle) {
+  (void)handle;
+  log_text("message");
+}
+
+static void a_wake_up_and_data_come_in_the_order_they_were_sent(void **state) {
+  static uv_async_t message;
+  int ends[2];
+  assert_ok(pipe(ends));
+  assert_ok(uv_async_init(*state, &message, log_message));
+  assert_ok(uv_pipe_init(*state, &client, 0));
+  assert_ok(uv_pipe_open(&client, ends[0]));
+  assert_ok(uv_read_start((uv_stream_t *)&client, give_byte, log_data));
+  for (int round = 0; round < 4; round++) {
+    uv_run(*state, UV_RUN_NOWAIT);
+    if (round % 2 == 0) assert_ok(uv_async_send(&message));
+    assert_int_equal(write(ends[1], "x", 1), 1);
+    if (round % 2) assert_ok(uv_async_send(&message));
+    uv_run(*state, UV_RUN_ONCE);
+    assert_log(round % 2 ? "data message" : "message data");
+  }
+  close(ends[1]);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
+      uv_test(a_wake_up_and_data_come_in_the_order_they_were_sent),
       uv_test(a_bound_pipe_has_a_name_a_mode_and_a_file_until_it_closes),
       uv_test(chmod_adds_to_the_mode_until_libuv_1_51),
       uv_test(a_failed_connect_reaches_its_callback),
