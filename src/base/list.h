@@ -42,9 +42,7 @@ static inline void list_remove(list *node) {
 static inline list *list_shift(list *head) {
   list *node = head->next;
   if (node == head) return NULL;
-  head->next = node->next;
-  node->next->prev = head;
-  list_init(node);
+  list_remove(node);
   return node;
 }
 

@@ -65,8 +65,8 @@ struct rondo_promise {
   origin from;         /* of a reaction or a report that has yet to run, else 0 */
   uint32_t held;       /* how many of the references are the user's */
   uint8_t decision;
-  bool settled;
-  bool handled; /* it has, or had, a waiter */
+  uint8_t ends_on;       /* only in a combinator's promise: ON_VALUE, ON_REASON */
+  bool settled, handled; /* `handled`: it has, or had, a waiter */
 };
 
 /* Checks the loop, and gets its store, which is created on first use. */

@@ -18,10 +18,9 @@ typedef struct outcome_list {
   rondo_outcome items[]; /* followed by a reference to the owner of each item's value */
 } outcome_list;
 
-typedef struct combinator {
-  rondo_fn step;
-  bool has_list, list_rejects; /* for `any`, a full list is a rejection */
-} combinator;
+/* The combinators differ only in which outcomes of an input settle the combined promise at once. If
+ * both do, as for `race`, no list is needed. */
+enum { ON_VALUE = 1 << 0, ON_REASON = 1 << 1, ON_EITHER = ON_VALUE | ON_REASON };
 
 static size_t list_size(size_t count) {
   return sizeof(outcome_list) + count * (sizeof(rondo_outcome) + sizeof(rondo_promise *));
@@ -51,57 +50,36 @@ static void list_destroy(void *self) {
     free(list);
 }
 
-static void settle_with_list(rondo_promise *combined, bool rejected) {
-  combined->outcome = (outcome){.value = combined->context, .rejected = rejected};
+/* If a value would have ended it early, as for `any`, the list holds only reasons. */
+static void settle_with_list(rondo_promise *combined) {
+  combined->outcome =
+      (outcome){.value = combined->context, .rejected = combined->ends_on & ON_VALUE};
   combined->destroy_value = combined->destroy_context;
   combined->destroy_context = NULL;
   promise_settle(combined);
 }
 
-/* Settles the combined promise with this input's outcome, unless another came first. */
-static void step_race(void *self) {
-  rondo_promise *waiter = self;
-  rondo_promise *combined = waiter->other;
-  if (!combined->settled) {
-    combined->outcome = promise_take_outcome(waiter);
+static void take_input(rondo_promise *combined, rondo_promise *waiter) {
+  outcome input = promise_take_outcome(waiter);
+  if (combined->ends_on & (input.rejected ? ON_REASON : ON_VALUE)) {
+    combined->outcome = input;
     promise_drop_context(combined);
     promise_settle(combined);
+    return;
   }
+  outcome_list *list = combined->context;
+  rondo_outcome *item = waiter->context;
+  assert(list->missing > 0 && (size_t)(item - list->items) < list->visible.count);
+  *item = (rondo_outcome){input.value, input.rejected};
+  owners(list)[item - list->items] = input.owner;
+  if (--list->missing == 0) settle_with_list(combined);
+}
+
+static void step_input(void *self) {
+  rondo_promise *waiter = self, *combined = waiter->other;
+  if (!combined->settled) take_input(combined, waiter);
   promise_unref(waiter);
 }
-
-/* Stores this input's outcome in the list. */
-static void collect(rondo_promise *waiter, bool list_rejects) {
-  rondo_promise *combined = waiter->other;
-  if (!combined->settled) {
-    outcome_list *list = combined->context;
-    rondo_outcome *item = waiter->context;
-    assert(list->missing > 0 && (size_t)(item - list->items) < list->visible.count);
-    outcome input = promise_take_outcome(waiter);
-    *item = (rondo_outcome){input.value, input.rejected};
-    owners(list)[item - list->items] = input.owner;
-    if (--list->missing == 0) settle_with_list(combined, list_rejects);
-  }
-  promise_unref(waiter);
-}
-
-static void step_all(void *self) {
-  rondo_promise *waiter = self;
-  if (waiter->outcome.rejected)
-    step_race(waiter);
-  else
-    collect(waiter, false);
-}
-
-static void step_any(void *self) {
-  rondo_promise *waiter = self;
-  if (waiter->outcome.rejected)
-    collect(waiter, true);
-  else
-    step_race(waiter);
-}
-
-static void step_all_settled(void *waiter) { collect(waiter, false); }
 
 static int check_inputs(const promise_store *store, rondo_promise *const *inputs, size_t count) {
   if (count && !inputs) return -EINVAL;
@@ -115,14 +93,15 @@ static int check_inputs(const promise_store *store, rondo_promise *const *inputs
 
 /* Creates all waiters before attaching any, so that a failure leaves the inputs as they were. Until
  * then they are kept in the combined promise's own `waiters`, so freeing it frees them too. */
-static bool prepare(rondo_promise *combined, const combinator *kind, size_t count) {
-  if (kind->has_list) {
+static bool prepare(rondo_promise *combined, unsigned ends_on, size_t count) {
+  combined->ends_on = (uint8_t)ends_on;
+  if (ends_on != ON_EITHER) {
     combined->context = list_create(combined->store, count);
     if (!combined->context) return false;
     combined->destroy_context = list_destroy;
   }
   for (size_t at = 0; at < count; at++) {
-    rondo_promise *waiter = promise_new(combined->store, kind->step);
+    rondo_promise *waiter = promise_new(combined->store, step_input);
     if (!waiter) return false;
     waiter->next = combined->waiters;
     combined->waiters = waiter;
@@ -130,27 +109,28 @@ static bool prepare(rondo_promise *combined, const combinator *kind, size_t coun
   return true;
 }
 
-static void attach(rondo_promise *combined, const combinator *kind, rondo_promise *const *inputs) {
+static void attach(rondo_promise *combined, rondo_promise *const *inputs) {
+  outcome_list *list = combined->ends_on == ON_EITHER ? NULL : combined->context;
   for (size_t at = 0; combined->waiters; at++) {
     rondo_promise *waiter = combined->waiters;
     combined->waiters = waiter->next;
     waiter->other = promise_ref(combined);
-    if (kind->has_list) waiter->context = &((outcome_list *)combined->context)->items[at];
+    if (list) waiter->context = &list->items[at];
     promise_wait(waiter, inputs[at]);
   }
+  if (list && !list->missing) settle_with_list(combined);
 }
 
 static int combine(rondo_loop *loop, rondo_promise **result, rondo_promise *const *inputs,
-                   size_t count, combinator kind) {
+                   size_t count, unsigned ends_on) {
   promise_store *store;
   int error = result ? promise_store_of(loop, &store) : -EINVAL;
   if (!error) error = check_inputs(store, inputs, count);
   if (error) return error;
   rondo_promise *combined = promise_new(store, NULL);
-  bool prepared = combined && prepare(combined, &kind, count);
+  bool prepared = combined && prepare(combined, ends_on, count);
   if (prepared) {
-    attach(combined, &kind, inputs);
-    if (kind.has_list && count == 0) settle_with_list(combined, kind.list_rejects);
+    attach(combined, inputs);
     promise_hand_out(combined, result);
   }
   promise_unref(combined);
@@ -159,20 +139,20 @@ static int combine(rondo_loop *loop, rondo_promise **result, rondo_promise *cons
 
 int rondo_promise_all(rondo_loop *loop, rondo_promise **result, rondo_promise *const *inputs,
                       size_t count) {
-  return combine(loop, result, inputs, count, (combinator){step_all, true, false});
+  return combine(loop, result, inputs, count, ON_REASON);
 }
 
 int rondo_promise_any(rondo_loop *loop, rondo_promise **result, rondo_promise *const *inputs,
                       size_t count) {
-  return combine(loop, result, inputs, count, (combinator){step_any, true, true});
+  return combine(loop, result, inputs, count, ON_VALUE);
 }
 
 int rondo_promise_race(rondo_loop *loop, rondo_promise **result, rondo_promise *const *inputs,
                        size_t count) {
-  return combine(loop, result, inputs, count, (combinator){step_race, false, false});
+  return combine(loop, result, inputs, count, ON_EITHER);
 }
 
 int rondo_promise_all_settled(rondo_loop *loop, rondo_promise **result,
                               rondo_promise *const *inputs, size_t count) {
-  return combine(loop, result, inputs, count, (combinator){step_all_settled, true, false});
+  return combine(loop, result, inputs, count, 0);
 }
