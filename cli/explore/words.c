@@ -1,5 +1,6 @@
 #include "words.h"
 
+#include <rondo/private/tools.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,8 +30,8 @@ static const char *file_noun(rondo_file_action action) {
 
 static const char *noun_of(const rondo_choice *choice) {
   bool writes = choice->action == RONDO_WRITABLE;
-  if (choice->type == RONDO_CHOICE_ENTRY)
-    return choice->place ? "start of the child" : "start of a worker or child";
+  if (choice->type == RONDO_CHOICE_ENTRY && !choice->place) return "start of a worker or child";
+  if (rondo_choice_kind_of(choice)->noun) return rondo_choice_kind_of(choice)->noun;
   switch (choice->kind) {
     case RONDO_KIND_FILE:
       return file_noun(choice->action);
@@ -51,8 +52,6 @@ static const char *noun_of(const rondo_choice *choice) {
       return "message from another thread";
     case RONDO_KIND_WATCH:
       return "descriptor";
-    case RONDO_KIND_NONE:
-      return choice->type == RONDO_CHOICE_PAUSE ? "write" : "clock";
     default:
       return rondo_kind_name(choice->kind);
   }
@@ -109,9 +108,13 @@ void print_uncontrolled(FILE *to, unsigned marks) {
       to);
 }
 
+static bool has_form(const rondo_choice *entry, rondo_choice_form form) {
+  return rondo_choice_kind_of(entry)->form == form;
+}
+
 static bool is_event(const rondo_choice *entry) {
   return entry->type == RONDO_CHOICE_NOTE ||
-         (entry->type < RONDO_CHOICE_ENTRY && !(entry->flags & RONDO_CHOICE_WAITS));
+         (has_form(entry, RONDO_FORM_WAIT) && !(entry->flags & RONDO_CHOICE_WAITS));
 }
 
 typedef struct story {
@@ -125,13 +128,6 @@ static const rondo_choice *next_note(const story *story, const rondo_choice *fro
     if (each->type == RONDO_CHOICE_NOTE && each->kind == kind && each->actor == from->actor)
       return each;
   return NULL;
-}
-
-static void print_after(FILE *to, const story *story, const char *words,
-                        const rondo_choice *other) {
-  if (!other) return;
-  fputs(words, to);
-  print_subject(to, story->world, other);
 }
 
 /* An event on another line says more than Node's own, or than the next step of the same call. */
@@ -158,17 +154,14 @@ static void tell_wait(FILE *to, const story *story, const rondo_choice *waiting)
   bool numbered =
       rival && rival->age && rival->actor == waiting->actor && read_alike(rival, waiting);
   print_noun(to, story->world, waiting, numbered);
-  bool is_result = waiting->type == RONDO_CHOICE_RESULT;
-  const char *verb = waiting->type == RONDO_CHOICE_START ? " began"
-                     : is_result                         ? " finished"
-                                                         : " came";
+  const char *verb = rondo_choice_kind_of(waiting)->words;
   if (rival) {
-    fprintf(to, "%s after ", verb);
+    fprintf(to, " %s after ", verb);
     print_noun(to, story->world, rival, numbered);
   } else if (each == story->end) {
     fputs(" was still to come when the program ended", to);
   } else if (each->amount >= 1000) {
-    fprintf(to, "%s %.3g ms late", verb, each->amount / 1000.0);
+    fprintf(to, " %s %.3g ms late", verb, each->amount / 1000.0);
   } else {
     fputs(waiting->type == RONDO_CHOICE_START
               ? " began only after the code that called it had run on"
@@ -177,45 +170,46 @@ static void tell_wait(FILE *to, const story *story, const rondo_choice *waiting)
   }
 }
 
-static void tell_timer(FILE *to, const story *story, const rondo_choice *choice) {
-  const rondo_choice *timer = next_note(story, choice, RONDO_KIND_TIMER);
-  print_subject(to, story->world, timer ? timer : &(rondo_choice){.kind = RONDO_KIND_TIMER});
-  if (choice->type == RONDO_CHOICE_LATE) {
-    fprintf(to, " fired %.3g ms late", choice->amount / 1000.0);
-    return;
-  }
-  fprintf(to, " came due in a turn that took %.3g ms", choice->amount / 1000.0);
-  print_after(to, story, ", and ran before ", next_note(story, choice, RONDO_KIND_IMMEDIATE));
+/* Moves `*words` past `name` if it begins with that. */
+static bool take(const char **words, const char *name) {
+  bool found = strncmp(*words, name, strlen(name)) == 0;
+  if (found) *words += strlen(name);
+  return found;
 }
 
-static void tell(FILE *to, const story *story, const rondo_choice *choice) {
-  if (choice->type < RONDO_CHOICE_ENTRY) {
-    tell_wait(to, story, choice);
-    return;
+static void print_pieces(FILE *to, const rondo_choice *split) {
+  if (split->value == 1)
+    fprintf(to, "several pieces (%u bytes in all)", split->amount);
+  else
+    fprintf(to, "two pieces, of %u and %u bytes", split->value - 1,
+            split->amount - split->value + 1);
+}
+
+static void tell_value(FILE *to, const story *story, const rondo_choice *choice) {
+  static const rondo_choice some_timer = {.type = RONDO_CHOICE_NOTE, .kind = RONDO_KIND_TIMER};
+  const rondo_choice_kind *kind = rondo_choice_kind_of(choice);
+  const rondo_choice *timer = next_note(story, choice, RONDO_KIND_TIMER);
+  for (const char *words = kind->words; *words;) {
+    if (take(&words, "{it}"))
+      print_subject(to, story->world, choice);
+    else if (take(&words, "{timer}"))
+      print_subject(to, story->world, timer ? timer : &some_timer);
+    else if (take(&words, "{time}"))
+      fprintf(to, "%.3g ms", choice->amount / 1000.0);
+    else if (take(&words, "{pieces}"))
+      print_pieces(to, choice);
+    else
+      fputc(*words++, to);
   }
-  if (choice->type == RONDO_CHOICE_STALL || choice->type == RONDO_CHOICE_LATE) {
-    tell_timer(to, story, choice);
-    return;
-  }
-  print_subject(to, story->world, choice);
-  if (choice->type == RONDO_CHOICE_ENTRY) fprintf(to, " was %.3g ms late", choice->amount / 1000.0);
-  if (choice->type == RONDO_CHOICE_TICK)
-    fputs(" reached the next millisecond between two reads", to);
-  if (choice->type == RONDO_CHOICE_PAUSE) fputs(" was read before its writer went on", to);
-  if (choice->type == RONDO_CHOICE_EARLY) {
-    fputs(" finished at once", to);
-    print_after(to, story, ", before ", next_note(story, choice, RONDO_KIND_IMMEDIATE));
-  }
-  if (choice->type == RONDO_CHOICE_SPLIT && choice->value == 1)
-    fprintf(to, " came in several pieces (%u bytes in all)", choice->amount);
-  else if (choice->type == RONDO_CHOICE_SPLIT)
-    fprintf(to, " came in two pieces, of %u and %u bytes", choice->value - 1,
-            choice->amount - choice->value + 1);
+  const rondo_choice *immediate = next_note(story, choice, RONDO_KIND_IMMEDIATE);
+  if (!kind->before_immediate || !immediate) return;
+  fputs(kind->before_immediate, to);
+  print_subject(to, story->world, immediate);
 }
 
 static bool departs(const rondo_choice *choice) {
-  if (choice->type < RONDO_CHOICE_ENTRY) return choice->flags & RONDO_CHOICE_WAITS;
-  return choice->value && choice->type < RONDO_CHOICE_NOTE;
+  return choice->flags & RONDO_CHOICE_WAITS ||
+         (choice->value && has_form(choice, RONDO_FORM_VALUE));
 }
 
 void print_explanation(FILE *to, const rondo_world *world, const char *indent) {
@@ -226,7 +220,7 @@ void print_explanation(FILE *to, const rondo_world *world, const char *indent) {
   for (const rondo_choice *each = run.choices; each < story.end; each++) {
     if (!departs(each) || ++lines > MAX_LINES) continue;
     fputs(indent, to);
-    tell(to, &story, each);
+    (has_form(each, RONDO_FORM_WAIT) ? tell_wait : tell_value)(to, &story, each);
     fputc('\n', to);
   }
   if (lines > MAX_LINES) fprintf(to, "%sand %zu more such things\n", indent, lines - MAX_LINES);

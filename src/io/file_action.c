@@ -12,7 +12,7 @@
 #include "io/file_copy.h"
 #include "io/file_entries.h"
 #include "io/file_probe.h"
-#include "schedule/hooks.h"
+#include "io/schedule_hooks.h"
 
 static int follow_flag(const rondo_file_op *op) {
   return op->flags & RONDO_FILE_NO_FOLLOW ? AT_SYMLINK_NOFOLLOW : 0;
@@ -220,12 +220,12 @@ int64_t rondo_file_run(rondo_file_op *op) {
   const file_action *action = file_action_of(op);
   if (!action) return -EINVAL;
   if (!(action->traits & NEEDS_OUT)) op->out = NULL;
-  if (in_world()) schedule_note_file(op);
+  if (io_hooks) io_hooks->before_file(op);
   int64_t result = run_through_signals(action, op);
   if (result == -EMFILE) {
     file_probes_stand_back();
     result = run_through_signals(action, op);
   }
-  if (in_world()) schedule_after_file(op, result);
+  if (io_hooks) io_hooks->after_file(op, result);
   return result;
 }

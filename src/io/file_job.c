@@ -4,9 +4,9 @@
 
 #include "io/file_action.h"
 #include "io/file_inline.h"
+#include "io/schedule_hooks.h"
 #include "pool/job.h"
 #include "pool/pool.h"
-#include "schedule/hooks.h"
 
 /* About a millisecond of copying, after which timers and sockets get their turn. */
 enum { TURN_BUDGET = 4 * 1024 * 1024 };
@@ -45,12 +45,8 @@ int rondo_file_start(rondo_loop *loop, rondo_job *job, rondo_file_op *op, rondo_
   if (!(action->traits & NEEDS_OUT)) op->out = NULL;
 
   bool changes = file_op_changes(op);
-  bool may_inline = !changes;
-  if (scheduled(loop)) {
-    schedule_describe_file(loop, op);
-    may_inline = false;
-  }
-  op->internal[RESULT] = may_inline ? try_inline(loop, files, op) : FILE_MAY_BLOCK;
+  if (io_hooks) io_hooks->describe_job(loop, op);
+  op->internal[RESULT] = changes ? FILE_MAY_BLOCK : try_inline(loop, files, op);
   if (op->internal[RESULT] <= FILE_MOUNT_UNKNOWN)
     return job_start(loop, job, changes ? JOB_FILE_CHANGE : JOB_FILE_READ, RONDO_KIND_FILE, work,
                      done);

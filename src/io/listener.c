@@ -17,8 +17,8 @@ enum {
   REST_MILLISECONDS = 50,
 };
 
-static void take_spare(stream_commons *commons) {
-  if (commons->spare_fd < 0) commons->spare_fd = open("/", O_PATH | O_CLOEXEC);
+static void take_spare(stream_service *service) {
+  if (service->spare_fd < 0) service->spare_fd = open("/", O_PATH | O_CLOEXEC);
 }
 
 static int accept_once(const stream *listener) {
@@ -30,19 +30,19 @@ static int accept_once(const stream *listener) {
 
 /* Closes the clients that wait, using the spare descriptor. Gives whether that worked. */
 static bool turn_away(const stream *listener) {
-  stream_commons *commons = commons_of(listener);
-  if (commons->spare_fd >= 0) close(commons->spare_fd);
-  commons->spare_fd = -1;
+  stream_service *service = stream_service_of(listener);
+  if (service->spare_fd >= 0) close(service->spare_fd);
+  service->spare_fd = -1;
   int fd = 0;
   for (int i = 0; i < REFUSALS_PER_TURN && (fd = accept_once(listener)) >= 0; i++) close(fd);
-  take_spare(commons);
+  take_spare(service);
   return fd >= 0 || fd == -EAGAIN;
 }
 
 static void end_rest(void *context) {
   stream *listener = context;
   listener->listener.rest = 0;
-  take_spare(commons_of(listener));
+  take_spare(stream_service_of(listener));
   stream_update(listener);
 }
 
@@ -105,7 +105,7 @@ static int start(rondo_handle *handle, int backlog, stream_listener calls) {
   if (!error) error = stream_attach(listener);
   if (error) return error;
   if (listen(listener->watcher.fd, backlog) < 0) return -errno;
-  take_spare(commons_of(listener));
+  take_spare(stream_service_of(listener));
   if (listener->listening) rondo_cancel(handle->loop, listener->listener.rest);
   listener->listener = calls;
   listener->listening = true;

@@ -5,10 +5,10 @@
 
 #include "base/options.h"
 #include "io/child_stdio.h"
+#include "io/schedule_hooks.h"
 #include "io/signal_waiter.h"
 #include "loop/dispatch.h"
 #include "loop/handle.h"
-#include "schedule/hooks.h"
 
 enum {
   KNOWN_FLAGS = RONDO_SPAWN_DETACHED | RONDO_SPAWN_SET_UID | RONDO_SPAWN_SET_GID | RONDO_SPAWN_FORK
@@ -20,7 +20,6 @@ typedef struct child {
   struct process *owner; /* NULL once the handle is closed */
   pid_t pid;
   bool collected;
-  bool scheduled; /* the scheduler says when to collect it */
   int code, signal;
 } child;
 
@@ -35,7 +34,7 @@ typedef struct process {
 typedef struct children {
   list running;         /* in the order they were started */
   signal_waiter waiter; /* on SIGCHLD, while any is running */
-  task after_fork;
+  task collect;         /* without a signal: after a fork, or when a schedule releases an exit */
 } children;
 
 static children *children_of(rondo_loop *loop) { return loop->services[SERVICE_PROCESSES].state; }
@@ -80,7 +79,7 @@ static void collect_all(rondo_loop *loop) {
   for (list *node = running->next, *next; node != running; node = next) {
     next = node->next;
     child *each = CONTAINER_OF(node, child, link);
-    if (each->scheduled || !collect(loop, each)) continue;
+    if ((io_hooks && io_hooks->holds_exit(loop, each->pid)) || !collect(loop, each)) continue;
     list_remove(node);
     list_append(&ended, node);
   }
@@ -89,20 +88,12 @@ static void collect_all(rondo_loop *loop) {
   stop_waiting_if_childless(loop);
 }
 
-static void collect_scheduled(rondo_loop *loop, void *ended) {
-  ((child *)ended)->scheduled = false;
-  if (!collect(loop, ended)) return;
-  list_remove(&((child *)ended)->link);
-  deliver_exit(loop, ended);
-  stop_waiting_if_childless(loop);
-}
-
 static void on_child_signal(rondo_loop *loop, signal_waiter *waiter) {
   (void)waiter;
   collect_all(loop);
 }
 
-static void disown_parents_children(rondo_loop *loop, task *task) {
+static void run_collect(rondo_loop *loop, task *task) {
   (void)task;
   collect_all(loop);
 }
@@ -114,19 +105,19 @@ static int start_service(rondo_loop *loop, void *state_pointer) {
   state->waiter.caught = on_child_signal;
   /* A program's own SIGCHLD callback may wait for any child, and would take ours. */
   state->waiter.first = true;
-  task_init(&state->after_fork, disown_parents_children);
+  task_init(&state->collect, run_collect);
   return 0;
 }
 
 static int revive_service(rondo_loop *loop, void *state_pointer) {
   children *state = state_pointer;
-  if (!list_empty(&state->running)) task_defer(loop, &state->after_fork);
+  if (!list_empty(&state->running)) task_defer(loop, &state->collect);
   return 0;
 }
 
 static void stop_service(rondo_loop *loop, void *state_pointer) {
   children *state = state_pointer;
-  task_cancel(&state->after_fork);
+  task_cancel(&state->collect);
   signal_waiter_stop(loop, &state->waiter);
   for (list *node = state->running.next, *next; node != &state->running; node = next) {
     next = node->next;
@@ -153,7 +144,6 @@ static void stop(rondo_handle *handle) {
   child->owner = NULL;
   /* A libuv program may wait for the child of a closed handle itself. */
   if (!(handle->loop->flags & RONDO_LOOP_LIBUV_RULES)) return;
-  if (child->scheduled) schedule_drop_child(handle->loop, child);
   list_remove(&child->link);
   free(child);
   stop_waiting_if_childless(handle->loop);
@@ -212,8 +202,7 @@ int rondo_process_start(rondo_handle *handle, const rondo_spawn_options *given) 
   }
   *started = (child){.owner = self, .pid = pid};
   list_append(&children_of(handle->loop)->running, &started->link);
-  if (scheduled(handle->loop))
-    started->scheduled = schedule_take_child(handle->loop, pid, collect_scheduled, started);
+  if (io_hooks) io_hooks->after_spawn(handle->loop, pid, &children_of(handle->loop)->collect);
   self->child = started;
   self->pid = pid;
   origin_replace(handle->loop, &handle->from, RONDO_KIND_PROCESS);
@@ -239,7 +228,7 @@ int rondo_process_kill(rondo_handle *child, int signal) {
   if (error) return error;
   const process *self = (process *)child;
   if (!self->child || self->child->collected) return -ESRCH;
-  if (scheduled(child->loop)) schedule_expect_stir();
+  if (io_hooks) io_hooks->before_kill();
   return kill(self->pid, signal) ? -errno : 0;
 }
 

@@ -76,7 +76,7 @@ static int open_pipe(rondo_loop *loop, signals *state) {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC | O_NONBLOCK)) return -errno;
   watcher_init(&state->watcher, ends[0], read_signals);
-  state->watcher.flags = WATCHER_LAST;
+  state->watcher.runs_last = true;
   int error = list_empty(&state->waiters) ? 0 : watcher_set(loop, &state->watcher, RONDO_READABLE);
   if (error) {
     close(ends[0]);

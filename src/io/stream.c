@@ -12,27 +12,27 @@ _Static_assert(sizeof(stream) + sizeof(interest) <= 256, "an idle connection sta
 
 enum { KNOWN_FLAGS = (RONDO_STREAM_PROMPT_END << 1) - 1 };
 
-static int start_commons(rondo_loop *loop, void *state) {
+static int start_service(rondo_loop *loop, void *state) {
   (void)loop;
-  *(stream_commons *)state = (stream_commons){.steps.size = sizeof(stream_step),
+  *(stream_service *)state = (stream_service){.steps.size = sizeof(stream_step),
                                               .writes.size = (uint32_t)stream_write_size(),
                                               .spare_fd = -1};
   return 0;
 }
 
-static void stop_commons(rondo_loop *loop, void *state) {
+static void stop_service(rondo_loop *loop, void *state) {
   (void)loop;
-  stream_commons *commons = state;
-  slab_destroy(&commons->steps);
-  slab_destroy(&commons->writes);
-  free(commons->buffer);
-  if (commons->spare_fd >= 0) close(commons->spare_fd);
+  stream_service *service = state;
+  slab_destroy(&service->steps);
+  slab_destroy(&service->writes);
+  free(service->buffer);
+  if (service->spare_fd >= 0) close(service->spare_fd);
 }
 
-static const service_type commons_service = {.slot = SERVICE_STREAMS,
-                                             .size = sizeof(stream_commons),
-                                             .start = start_commons,
-                                             .stop = stop_commons};
+static const service_type stream_service_type = {.slot = SERVICE_STREAMS,
+                                                 .size = sizeof(stream_service),
+                                                 .start = start_service,
+                                                 .stop = stop_service};
 
 int stream_update(stream *stream) {
   bool input =
@@ -55,7 +55,7 @@ static stream_step *own_step(stream *stream, rondo_kind kind) {
 static int begin_step(stream *stream, stream_step **slot, rondo_kind kind, rondo_status_fn done,
                       void *context) {
   stream_step *step = own_step(stream, kind);
-  if (!step) step = slab_take(&commons_of(stream)->steps);
+  if (!step) step = slab_take(&stream_service_of(stream)->steps);
   if (!step) return -ENOMEM;
   *step = (stream_step){done, context, origin_here(stream->handle.loop, kind), 0};
   *slot = step;
@@ -66,7 +66,7 @@ static int begin_step(stream *stream, stream_step **slot, rondo_kind kind, rondo
 static void end_step(stream *stream, stream_step **slot, rondo_kind kind, int status) {
   rondo_loop *loop = stream->handle.loop;
   stream_step step = **slot;
-  if (!own_step(stream, kind)) slab_give(&commons_of(stream)->steps, *slot);
+  if (!own_step(stream, kind)) slab_give(&stream_service_of(stream)->steps, *slot);
   *slot = NULL;
   operation_end(loop);
   stream_update(stream);
@@ -159,7 +159,7 @@ int rondo_stream_create(rondo_loop *loop, rondo_handle **out, rondo_kind kind) {
   };
   int error =
       out && kind >= RONDO_KIND_TCP && kind <= RONDO_KIND_TERMINAL ? loop_check(loop) : -EINVAL;
-  if (!error) error = service_start(loop, &commons_service);
+  if (!error) error = service_start(loop, &stream_service_type);
   if (error) return error;
   stream *stream = handle_create(loop, &types[kind - RONDO_KIND_TCP]);
   if (!stream) return -ENOMEM;

@@ -52,13 +52,13 @@ typedef struct stream {
 } stream;
 
 /* What the streams of one loop share. */
-typedef struct stream_commons {
+typedef struct stream_service {
   slab steps, writes;
   char *buffer; /* to read into */
   int spare_fd; /* given up when descriptors run out, to turn clients away */
-} stream_commons;
+} stream_service;
 
-static inline stream_commons *commons_of(const stream *stream) {
+static inline stream_service *stream_service_of(const stream *stream) {
   return stream->handle.loop->services[SERVICE_STREAMS].state;
 }
 

@@ -3,9 +3,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "io/schedule_hooks.h"
 #include "io/stream.h"
 #include "loop/dispatch.h"
-#include "schedule/hooks.h"
 
 enum {
   BUFFER_SIZE = 64 * 1024,
@@ -55,8 +55,8 @@ static ssize_t read_with_fds(stream *stream, struct iovec buffer) {
 /* Every read of a stream passes through here. recv spares the checks that read makes for a file.
  * Whoever shares the socket may have made it blocking. */
 static ssize_t read_once(stream *stream, struct iovec buffer) {
-  if (scheduled(stream->handle.loop))
-    buffer.iov_len = schedule_read_size(stream->handle.loop, stream->watcher.fd, buffer.iov_len);
+  if (io_hooks)
+    buffer.iov_len = io_hooks->read_size(stream->handle.loop, stream->watcher.fd, buffer.iov_len);
   for (;;) {
     int fd = stream->watcher.fd;
     ssize_t size;
@@ -94,7 +94,7 @@ typedef enum read_outcome { READ_FULL, READ_SHORT, READ_NOTHING } read_outcome;
 static read_outcome read_and_deliver(stream *stream, bool at_end) {
   struct iovec buffer = stream->reader.supply
                             ? stream->reader.supply(stream->reader.context)
-                            : (struct iovec){commons_of(stream)->buffer, BUFFER_SIZE};
+                            : (struct iovec){stream_service_of(stream)->buffer, BUFFER_SIZE};
   ssize_t size = -ENOBUFS;
   if (buffer.iov_base && buffer.iov_len)
     size = stream->reading ? read_once(stream, buffer) : -EAGAIN;
@@ -121,9 +121,9 @@ static int start_reading(rondo_handle *handle, stream_reader reader) {
   if (error) return error;
   stream *source = (stream *)handle;
   if (!(source->flags & RONDO_STREAM_READABLE) || source->listening) return -ENOTCONN;
-  stream_commons *commons = commons_of(source);
-  if (!reader.supply && !commons->buffer) commons->buffer = malloc(BUFFER_SIZE);
-  error = reader.supply || commons->buffer ? stream_attach(source) : -ENOMEM;
+  stream_service *service = stream_service_of(source);
+  if (!reader.supply && !service->buffer) service->buffer = malloc(BUFFER_SIZE);
+  error = reader.supply || service->buffer ? stream_attach(source) : -ENOMEM;
   if (error) return error;
   source->reader = reader;
   source->reading = true;

@@ -7,9 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "io/schedule_hooks.h"
 #include "io/stream.h"
 #include "loop/dispatch.h"
-#include "schedule/hooks.h"
 
 enum { WRITES_PER_TURN = 32 }; /* so that a fast peer does not starve the others */
 
@@ -60,8 +60,7 @@ static ssize_t write_once(stream *stream, const struct iovec *pieces, size_t cou
     ssize_t size = !stream->not_socket || fd >= 0 ? send_pieces(stream, pieces, count, fd)
                    : count == 1 ? write(stream->watcher.fd, pieces->iov_base, pieces->iov_len)
                                 : writev(stream->watcher.fd, pieces, (int)count);
-    if (size > 0 && scheduled(stream->handle.loop))
-      schedule_after_write(stream->handle.loop, stream->watcher.fd);
+    if (size > 0 && io_hooks) io_hooks->after_write(stream->handle.loop, stream->watcher.fd);
     if (size >= 0) return size;
     if (errno == ENOTSOCK && !stream->not_socket)
       stream->not_socket = true;
@@ -138,7 +137,7 @@ static void report(stream *stream, rondo_write_op *ended) {
   if (op.copying) {
     context = ((copying_write *)ended)->context;
     free(((copying_write *)ended)->copy);
-    slab_give(&commons_of(stream)->writes, ended);
+    slab_give(&stream_service_of(stream)->writes, ended);
   }
   operation_end(loop);
   if (op.done)
@@ -259,7 +258,7 @@ static int write_copying(rondo_handle *handle, const void *data, size_t size, in
   int error = (data || !size) && size <= SSIZE_MAX ? write_check(handle, 1, fd) : -EINVAL;
   if (error) return error;
   stream *sink = (stream *)handle;
-  slab *writes = &commons_of(sink)->writes;
+  slab *writes = &stream_service_of(sink)->writes;
   copying_write *write = slab_take(writes);
   if (!write) return -ENOMEM;
   *write = (copying_write){

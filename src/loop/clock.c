@@ -1,9 +1,11 @@
 #include "loop/clock.h"
 
+#include "loop/schedule_hooks.h"
 #include "os/monotonic.h"
-#include "schedule/hooks.h"
 
-rondo_time rondo_clock(void) { return in_world() ? schedule_read_clock() : monotonic_now(); }
+const loop_hook_table *loop_hooks;
+
+rondo_time rondo_clock(void) { return loop_hooks ? loop_hooks->read_clock() : monotonic_now(); }
 
 rondo_time rondo_now(rondo_loop *loop) {
   return loop && loop->now ? loop->now : rondo_update_now(loop);
@@ -11,6 +13,6 @@ rondo_time rondo_now(rondo_loop *loop) {
 
 __attribute__((noinline)) rondo_time rondo_update_now(rondo_loop *loop) {
   if (!loop || loop_runs_elsewhere(loop)) return rondo_clock();
-  if (scheduled(loop)) schedule_before_update(loop);
+  if (loop_hooks) loop_hooks->before_update_now(loop);
   return clock_update(loop);
 }

@@ -10,7 +10,6 @@
 #include "loop/handle.h"
 #include "loop/wakeup.h"
 #include "loop/watcher.h"
-#include "schedule/hooks.h"
 
 enum {
   KNOWN_FLAGS = RONDO_LOOP_CHECKPOINT_PER_PHASE | RONDO_LOOP_TIMERS_FIRST |
@@ -38,9 +37,14 @@ static rondo_loop *allocate(unsigned flags) {
   return loop;
 }
 
-int rondo_loop_create(rondo_loop **out, const rondo_loop_options *given) {
+void loop_start_clock(rondo_loop *loop) {
+  loop->created = loop->now = rondo_clock();
+  timers_init(&loop->timers, loop->now);
+}
+
+int loop_create(rondo_loop **out, const rondo_loop_options *given) {
   rondo_loop_options options;
-  int error = out ? options_read(&options, sizeof options, given) : -EINVAL;
+  int error = options_read(&options, sizeof options, given);
   if (error) return error;
   int choice = options.flags & ~(unsigned)KNOWN_FLAGS ? -EINVAL : backend_choose(options.backend);
   if (choice < 0) return choice;
@@ -51,18 +55,12 @@ int rondo_loop_create(rondo_loop **out, const rondo_loop_options *given) {
   if (!loop) return -ENOMEM;
   error = inbox_open(&loop->inbox);
   if (!error) error = backend_open(&loop->poller.backend, (rondo_backend)choice, loop->inbox.fd);
-  if (!error && (in_world() || options.flags & RONDO_LOOP_VIRTUAL_TIME)) {
-    error = schedule_attach(loop);
-    if (error) backend_close(&loop->poller.backend);
-  }
   if (error) {
     inbox_close(&loop->inbox);
     free(loop);
     return error;
   }
-  timers_init(&loop->timers);
-  loop->created = loop->now = rondo_clock();
-  observers_start(loop);
+  loop_start_clock(loop);
   *out = loop;
   return 0;
 }

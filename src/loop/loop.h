@@ -40,11 +40,17 @@ struct rondo_loop {
   slab tickets;
   slab handle_slabs[RONDO_KIND_FILE_POLL + 1];
   observers observers;
-  struct scheduler *scheduler; /* see schedule/hooks.h */
+  struct scheduler *scheduler; /* src/schedule's, or NULL */
   inbox inbox;
   rondo_time created;
   timers timers; /* last, since most of it needs no zeroing */
 };
+
+/* rondo_loop_create, without what the layers above add (src/create.c). */
+int loop_create(rondo_loop **loop, const rondo_loop_options *options);
+
+/* Makes the present the time of the loop's creation. Only for a loop without timers. */
+void loop_start_clock(rondo_loop *loop);
 
 /* The `runner` of an embedded loop between turns, until something is started on it. */
 #define RUNNER_EMBEDDER ((void *)1)

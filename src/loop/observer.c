@@ -3,8 +3,6 @@
 #include <rondo/trace.h>
 
 #include "loop/dispatch.h"
-#include "observe/guards.h"
-#include "observe/trace.h"
 
 /* Calls `op` of each observer that has it. The arguments begin with the loop. */
 #define TELL(op, ...)                                                   \
@@ -27,11 +25,6 @@ observer *observer_find(const rondo_loop *loop, const observer_ops *ops) {
   observer *each = loop->observers.first;
   while (each && each->ops != ops) each = each->next;
   return each;
-}
-
-void observers_start(rondo_loop *loop) {
-  trace_start_if_asked(loop);
-  guards_start_if_asked(loop);
 }
 
 void observers_destroy(rondo_loop *loop) {

@@ -64,8 +64,6 @@ void observer_add_last(rondo_loop *loop, observer *self, const observer_ops *ops
 /* The loop's observer with these operations, or NULL. */
 observer *observer_find(const rondo_loop *loop, const observer_ops *ops);
 
-/* Adds the observers that the environment asks for to a new loop. */
-void observers_start(rondo_loop *loop);
 void observers_destroy(rondo_loop *loop);
 
 /* The slow halves of loop/dispatch.h. */

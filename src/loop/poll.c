@@ -1,10 +1,24 @@
+/* The poll phase: gather, choose, deliver.
+ *
+ * To gather is to fill three places: the list of ready descriptors, the list of finished jobs, and
+ * the flag for wake-ups. Events are then chosen from those one at a time, and each is delivered
+ * before the next is chosen, since a callback may cancel the others. If there was nothing to
+ * deliver, poll waits and gathers again, until a timer is due.
+ *
+ * Under a schedule the same code runs. The schedule only chooses first, and waits on its own clock.
+ *
+ * The loop's thread owns all of this. Other threads post to the inbox, and may read `idle`. */
 #include "loop/poll.h"
+
+#include <assert.h>
 
 #include "loop/clock.h"
 #include "loop/dispatch.h"
+#include "loop/schedule_hooks.h"
 #include "loop/wakeup.h"
-#include "loop/watcher.h"
-#include "schedule/hooks.h"
+
+/* How often the loop looks at descriptors that the back end has refused. */
+#define REFUSED_INTERVAL (5 * RONDO_MILLISECOND)
 
 bool poll_has_work_at_hand(const rondo_loop *loop) {
   return !list_empty(&loop->idle) || loop->timers.referenced_immediates ||
@@ -30,15 +44,12 @@ rondo_time poll_timeout(rondo_loop *loop) {
   return ((deadline - now - 1) / unit + 1) * unit;
 }
 
-static bool has_news(const rondo_loop *loop) {
+static bool inbox_has_news(const rondo_loop *loop) {
   return inbox_peek(&loop->inbox) & (INBOX_RESULTS | INBOX_WAKEUPS);
 }
 
-/* How often the loop looks at descriptors that the back end has refused. */
-#define REFUSED_INTERVAL (5 * RONDO_MILLISECOND)
-
-/* Adds to the ready list. Gives whether poll now has anything to run. */
-static bool look(rondo_loop *loop, rondo_time timeout) {
+/* Adds to the ready list. Gives whether that, or the inbox, now has anything. */
+static bool ask_backend(rondo_loop *loop, rondo_time timeout) {
   poller *poller = &loop->poller;
   if (timeout > REFUSED_INTERVAL && !watchers_applied(loop)) timeout = REFUSED_INTERVAL;
   bool marked = inbox_peek(&loop->inbox) & INBOX_FIRST;
@@ -47,116 +58,126 @@ static bool look(rondo_loop *loop, rondo_time timeout) {
     ready_event *end = poller->ready + poller->ready_count;
     poller->ready_count += poller->backend.ops->wait(&poller->backend, end, room, timeout);
   }
+  assert(poller->ready_next <= poller->ready_count && poller->ready_count <= READY_CAPACITY);
   if (poller->ready_count == 1 && poller->ready[0].key == WAKE_KEY) poller->ready_count = 0;
   bool woke = timeout && poller->ready_count && poller->ready[0].key == WAKE_KEY;
   poller->inbox_first = marked || (woke && loop->flags & RONDO_LOOP_LIBUV_RULES);
-  return poller->ready_count || has_news(loop);
+  return poller->ready_count || inbox_has_news(loop);
 }
 
-static bool glance(void *loop) { return has_news(loop) || look(loop, 0); }
+static bool has_arrived(void *loop) { return inbox_has_news(loop) || ask_backend(loop, 0); }
 
-static bool sleep_once(rondo_loop *loop, rondo_time timeout) {
+/* Spins if that has paid of late, and else sleeps. A signal may end it early. */
+static __attribute__((noinline)) bool wait_for_events(rondo_loop *loop, rondo_time timeout) {
   poller *poller = &loop->poller;
   uint64_t idle = atomic_load_explicit(&poller->idle, memory_order_relaxed);
   rondo_time start = rondo_clock();
   atomic_store_explicit(&poller->idle, idle - 2 * start + 1, memory_order_relaxed);
-  bool spun = spin_until(&poller->spinner,
-                         &(spin_wait){glance, loop, timeout, .for_one = loop->operations <= 1});
-  bool found = spun || !inbox_sleep(&loop->inbox) || look(loop, timeout);
+  bool spun = spin_until(
+      &poller->spinner, &(spin_wait){has_arrived, loop, timeout, .for_one = loop->operations <= 1});
+  bool found = spun || !inbox_sleep(&loop->inbox) || ask_backend(loop, timeout);
   rondo_time waited = clock_update(loop) - start;
   atomic_store_explicit(&poller->idle, idle + 2 * waited, memory_order_relaxed);
-  if (!spun) spin_note_sleep(&poller->spinner, waited, has_news(loop));
-  return found;
+  if (!spun) spin_note_sleep(&poller->spinner, waited, inbox_has_news(loop));
+  if (found) return true;
+  inbox_wake(&loop->inbox);
+  timers_settle(&loop->timers, loop->now);
+  return false;
 }
 
-/* A signal, or a timer that is not due after all, does not end the wait. */
-static bool wait_for_anything(rondo_loop *loop, rondo_time timeout) {
-  while (timeout) {
-    if (sleep_once(loop, timeout)) return true;
-    timers_settle(&loop->timers, loop->now);
-    timeout = watchers_apply(loop) ? poll_timeout(loop) : 0;
-  }
-  return loop->poller.ready_count > 0;
-}
-
-/* Runs the ready list, but for the WATCHER_LAST ones: it leaves those in `last`. */
-enum { MAX_LAST = 8 };
-static size_t run_ready(rondo_loop *loop, ready_event *last, size_t *last_count) {
-  poller *poller = &loop->poller;
-  size_t count = 0;
-  while (poller->ready_next < poller->ready_count) {
-    ready_event event = poller->ready[poller->ready_next++];
-    watcher *watcher = watcher_of(loop, event);
-    if (!watcher) continue;
-    count++;
-    if (!(watcher->flags & WATCHER_LAST))
-      watcher_run(loop, watcher, event.events);
-    else if (*last_count < MAX_LAST) /* Any others are still ready in the next turn. */
-      last[(*last_count)++] = event;
-  }
-  poller->ready_count = poller->ready_next = 0;
-  return count;
-}
-
-static size_t run_inbox(rondo_loop *loop) {
-  size_t count = results_run(loop);
-  if (!loop->poller.wakeups_due) return count;
-  loop->poller.wakeups_due = false;
-  wakeups_run(loop);
-  return count + 1;
-}
-
-static size_t run_found(rondo_loop *loop) {
+void poll_read_inbox(rondo_loop *loop) {
   unsigned news = inbox_take(&loop->inbox);
   results_collect(loop, news & INBOX_RESULTS, poll_has_work_at_hand(loop));
   loop->poller.wakeups_due |= (news & INBOX_WAKEUPS) != 0;
+}
 
-  ready_event last[MAX_LAST];
-  size_t last_count = 0;
-  bool inbox_first = loop->poller.inbox_first;
-  size_t count = inbox_first ? run_inbox(loop) : 0;
-  count += run_ready(loop, last, &last_count);
-  if (!inbox_first) count += run_inbox(loop);
-  for (size_t i = 0; i < last_count; i++) {
-    watcher *watcher = watcher_of(loop, last[i]);
-    if (watcher) watcher_run(loop, watcher, last[i].events);
+/* Waits for up to `timeout`. Gives whether there is any event. */
+static bool gather(rondo_loop *loop, rondo_time timeout) {
+  watchers_apply(loop);
+  if (timeout && !loop->poller.ready_count) {
+    if (!wait_for_events(loop, timeout)) return false;
+  } else if (ask_backend(loop, 0) || results_waiting(&loop->results) || loop->poller.wakeups_due) {
+    clock_update(loop);
+  } else {
+    return false;
   }
+  poll_read_inbox(loop);
+  return true;
+}
+
+/* The results of jobs, and then the wake-ups. */
+static bool next_from_inbox(rondo_loop *loop, poll_event *next) {
+  list *result = list_shift(&loop->results.ready);
+  if (result) {
+    *next = (poll_event){POLL_RESULT, .job = CONTAINER_OF(result, rondo_job, link)};
+  } else if (loop->poller.wakeups_due) {
+    loop->poller.wakeups_due = false;
+    next->type = POLL_WAKEUPS;
+  } else {
+    return false;
+  }
+  return true;
+}
+
+/* libuv's order: descriptors and the inbox as they came, and last the descriptor that announces
+ * signals and exits, which waits in `last` meanwhile. */
+static bool choose_as_usual(rondo_loop *loop, ready_event *last, poll_event *next) {
+  poller *poller = &loop->poller;
+  if (poller->inbox_first && next_from_inbox(loop, next)) return true;
+  while (poller->ready_next < poller->ready_count) {
+    ready_event ready = poller->ready[poller->ready_next++];
+    watcher *watcher = watcher_of(loop, ready);
+    *next = (poll_event){POLL_DESCRIPTOR, ready.events, .watcher = watcher};
+    if (watcher && !watcher->runs_last) return true;
+    if (watcher) *last = ready;
+  }
+  poller->ready_count = poller->ready_next = 0;
+  if (next_from_inbox(loop, next)) return true;
+  *next = (poll_event){POLL_DESCRIPTOR, last->events, .watcher = watcher_of(loop, *last)};
+  last->key = WAKE_KEY;
+  return next->watcher;
+}
+
+/* Gives false if the event has come to nothing. */
+static inline bool deliver(rondo_loop *loop, const poll_event *event) {
+  if (event->type == POLL_DESCRIPTOR) watcher_run(loop, event->watcher, event->events);
+  if (event->type == POLL_RESULT) result_run(loop, event->job);
+  if (event->type == POLL_TASK) event->task->run(loop, event->task);
+  return event->type != POLL_WAKEUPS || wakeups_run(loop);
+}
+
+/* What a schedule has not taken, such as a signal, follows its own events in the usual order. */
+static __attribute__((noinline)) size_t choose_and_deliver(rondo_loop *loop, bool scheduled) {
+  size_t count = 0;
+  poll_event event = {0};
+  ready_event last = {.key = WAKE_KEY};
+  while ((scheduled = scheduled && loop_hooks->choose(loop, &event)) ||
+         choose_as_usual(loop, &last, &event))
+    count += deliver(loop, &event);
   return count;
 }
 
-static __attribute__((noinline)) void run_at_once(rondo_loop *loop) {
-  clock_update(loop);
-  size_t events = run_found(loop);
-  loop->metrics.events += events;
-  loop->metrics.events_waiting += events;
-}
-
-static __attribute__((noinline)) void wait_and_run(rondo_loop *loop) {
-  rondo_time timeout = poll_timeout(loop);
-  if (!timeout) {
-    clock_expire(loop);
-    return;
-  }
-  if (observed(loop)) observe_wait_begin(loop, timeout);
-  bool found = wait_for_anything(loop, timeout);
-  if (observed(loop)) observe_wait_end(loop, found);
-  if (!found) {
-    inbox_wake(&loop->inbox);
-    return;
-  }
-  size_t events = run_found(loop);
-  loop->metrics.events += events;
-}
-
 void poll_run(rondo_loop *loop, bool may_wait) {
-  if (scheduled(loop) && schedule_poll(loop, may_wait)) return;
-  watchers_apply(loop);
-  if (look(loop, 0) || results_waiting(&loop->results) || loop->poller.wakeups_due)
-    run_at_once(loop);
-  else if (may_wait && poll_may_wait(loop))
-    wait_and_run(loop);
-  else
-    clock_expire(loop);
+  bool scheduled = loop_hooks && loop_hooks->begin_poll(loop, may_wait);
+  bool waiting = false; /* as far as the observers know */
+  for (rondo_time timeout = 0;;) {
+    bool found = gather(loop, scheduled ? 0 : timeout);
+    if (scheduled) found = loop_hooks->hold(loop);
+    if (found) {
+      if (waiting) observe_wait_end(loop, true);
+      waiting = false;
+      size_t events = choose_and_deliver(loop, scheduled);
+      loop->metrics.events += events;
+      if (!timeout) loop->metrics.events_waiting += events;
+      if (events) return;
+    }
+    timeout = may_wait ? poll_timeout(loop) : 0;
+    if (!timeout) break;
+    if (!waiting && (waiting = observed(loop))) observe_wait_begin(loop, timeout);
+    if (scheduled && !loop_hooks->wait(loop)) break;
+  }
+  if (waiting) observe_wait_end(loop, false);
+  clock_expire(loop);
 }
 
 rondo_time rondo_loop_idle_time(const rondo_loop *loop) {

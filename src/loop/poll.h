@@ -22,6 +22,24 @@ typedef struct poller {
   sigset_t blocked;
 } poller;
 
+/* One thing for poll to deliver. */
+typedef struct poll_event {
+  enum {
+    POLL_NOTHING, /* a schedule has started a job */
+    POLL_DESCRIPTOR,
+    POLL_RESULT,
+    POLL_WAKEUPS,
+    POLL_TASK, /* a step of the library's that a schedule has put off */
+  } type;
+  unsigned events; /* for which the descriptor is ready */
+  union {
+    struct watcher *watcher;
+    struct rondo_job *job;
+    struct task *task;
+  };
+  void *held; /* the schedule's */
+} poll_event;
+
 /* Whether something besides I/O and timers is waiting for its phase. */
 bool poll_has_work_at_hand(const rondo_loop *loop);
 
@@ -30,5 +48,8 @@ bool poll_may_wait(const rondo_loop *loop);
 rondo_time poll_timeout(rondo_loop *loop);
 
 void poll_run(rondo_loop *loop, bool may_wait);
+
+/* Gathers what other threads have posted. */
+void poll_read_inbox(rondo_loop *loop);
 
 #endif

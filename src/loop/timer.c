@@ -8,7 +8,7 @@ _Static_assert(sizeof(rondo_timer) <= 64, "a timer fits in a cache line, and in 
 
 #define LAST_EXPIRY (RONDO_NEVER / RONDO_TIMER_GRAIN)
 
-void timers_init(timers *timers) {
+void timers_init(timers *timers, rondo_time now) {
   timers->earliest = RONDO_NEVER;
   timers->pass_limit = 0;
   timers->interval = 0;
@@ -18,7 +18,7 @@ void timers_init(timers *timers) {
   list_init(&timers->exit);
   timers->active = timers->referenced_immediates = 0;
   timers->records = (slab){.size = sizeof(rondo_timer)};
-  wheel_init(&timers->wheel, rondo_clock() / RONDO_TIMER_GRAIN);
+  wheel_init(&timers->wheel, now / RONDO_TIMER_GRAIN);
 }
 
 void timers_destroy(timers *timers) { slab_destroy(&timers->records); }

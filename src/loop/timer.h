@@ -40,7 +40,7 @@ typedef struct timers {
   timer_wheel wheel;
 } timers;
 
-void timers_init(timers *timers);
+void timers_init(timers *timers, rondo_time now);
 void timers_destroy(timers *timers);
 
 void timers_run(rondo_loop *loop);

@@ -2,7 +2,7 @@
 
 #include "loop/dispatch.h"
 #include "loop/handle.h"
-#include "schedule/hooks.h"
+#include "loop/schedule_hooks.h"
 
 typedef struct wakeup {
   rondo_handle handle;
@@ -48,7 +48,7 @@ int rondo_wakeup_send(rondo_handle *handle) {
   if (!handle || handle->type != &wakeup_type) return -EINVAL;
   inbox *inbox = &handle->loop->inbox;
   atomic_fetch_add(&inbox->visitors, 1);
-  if (in_world() && schedule_holds_wakeup(handle->loop)) ((wakeup *)handle)->held = true;
+  if (loop_hooks && loop_hooks->holds_wakeup(handle->loop)) ((wakeup *)handle)->held = true;
   if (!atomic_exchange(&((wakeup *)handle)->sent, true)) inbox_post(inbox, news_for(handle->loop));
   atomic_fetch_sub_explicit(&inbox->visitors, 1, memory_order_release);
   return 0;

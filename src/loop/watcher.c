@@ -3,7 +3,7 @@
 #include <poll.h>
 
 #include "loop/loop.h"
-#include "schedule/hooks.h"
+#include "loop/schedule_hooks.h"
 
 enum { ALWAYS_REPORTED = RONDO_ERROR | RONDO_HANG_UP };
 
@@ -39,7 +39,7 @@ int watcher_set(rondo_loop *loop, watcher *watcher, unsigned events) {
   if (watcher->wanted == events) return 0;
   int error = watcher_attach(loop, watcher);
   if (error) return error;
-  if (scheduled(loop)) schedule_watch(loop, watcher);
+  if (loop_hooks) loop_hooks->before_watch(loop, watcher);
   watcher->wanted = (uint16_t)events;
   mark_changed(loop, watcher);
   return 0;

@@ -8,19 +8,14 @@
 #include "backend/backend.h"
 #include "base/list.h"
 
-enum watcher_flags {
-  /* Runs after everything else that one poll found, as signals and children's exits do. */
-  WATCHER_LAST = 1 << 0,
-};
-
 typedef struct watcher {
   list changed; /* linked while the back end has yet to hear of `wanted` */
   /* `events` may hold RONDO_ERROR or RONDO_HANG_UP beside what was wanted. */
   void (*ready)(rondo_loop *loop, struct watcher *watcher, unsigned events);
   int fd;
   uint16_t wanted;
-  uint8_t flags;
-  uint8_t kind; /* of its handle, if the scheduler may delay its events; else RONDO_KIND_NONE */
+  bool runs_last; /* after all else that one poll found; only the loop's signal watcher does */
+  uint8_t kind;   /* of its handle, if the scheduler may delay its events; else RONDO_KIND_NONE */
 } watcher;
 
 void watcher_init(watcher *watcher, int fd,

@@ -5,11 +5,12 @@
 
 #include "loop/dispatch.h"
 #include "pool/pool.h"
-#include "schedule/hooks.h"
 
 /* With more file operations than this in flight, the pool takes them all. It need not find out
  * whether each could block, and it leaves the loop's CPU to the loop. */
 enum { MAX_INLINE_IN_FLIGHT = 16 };
+
+const pool_hook_table *pool_hooks;
 
 static void describe(rondo_loop *loop, rondo_job *job, job_class class, rondo_kind kind,
                      rondo_fn work, rondo_status_fn done) {
@@ -27,7 +28,7 @@ int job_start(rondo_loop *loop, rondo_job *job, job_class class, rondo_kind kind
   if (error) return error;
   pool_start(loop);
   describe(loop, job, class, kind, work, done);
-  error = scheduled(loop) && schedule_take_job(loop, job) ? 0 : pool_submit(job);
+  error = pool_hooks && pool_hooks->take(loop, job) ? 0 : pool_submit(job);
   if (error) {
     origin_cancel(loop, job->from);
     return error;
@@ -72,12 +73,12 @@ int rondo_job_start_on_files(rondo_loop *loop, rondo_job *job, bool may_change, 
 
 int rondo_job_cancel(rondo_job *job) {
   if (!job || !job->loop) return -EINVAL;
-  return in_world() && schedule_cancel_job(job) ? 0 : pool_cancel(job);
+  return pool_hooks && pool_hooks->cancel(job) ? 0 : pool_cancel(job);
 }
 
 void rondo_pool_shutdown(void) {
   if (!pool_is_started()) return;
-  if (in_world()) schedule_before_exit();
+  if (pool_hooks) pool_hooks->before_close();
   pool_close();
 }
 
@@ -91,5 +92,5 @@ static void shut_down_last(int status, void *unused) {
  * then, though, the process has left its schedule. */
 __attribute__((destructor)) static void shut_down_at_exit(void) {
   if (!pool_is_started()) return;
-  if (!pool_serves_libuv() || in_world() || on_exit(shut_down_last, NULL)) rondo_pool_shutdown();
+  if (!pool_serves_libuv() || pool_hooks || on_exit(shut_down_last, NULL)) rondo_pool_shutdown();
 }

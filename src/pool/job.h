@@ -20,4 +20,16 @@ void job_finish_inline(rondo_loop *loop, rondo_job *job, rondo_kind kind, rondo_
 /* rondo_job_cancel, in the form that a ticket takes. */
 static inline int job_cancel(void *job) { return rondo_job_cancel(job); }
 
+/* What the pool lets a schedule decide: when a job starts. src/schedule fills the table in. */
+typedef struct pool_hook_table {
+  /* Takes a job over, to give it to pool_submit later. False if it leaves that to the caller. */
+  bool (*take)(rondo_loop *loop, rondo_job *job);
+  /* Gives true if it has taken the job and not yet submitted it. */
+  bool (*cancel)(rondo_job *job);
+  void (*before_close)(void);
+} pool_hook_table;
+
+/* NULL unless the process is under a schedule. */
+extern const pool_hook_table *pool_hooks;
+
 #endif

@@ -1,68 +1,50 @@
-/* The exits of children. One that has ended stays a zombie until its exit is delivered. */
+/* The exits of children. One that has ended stays a zombie until its exit is chosen. */
 #include <stdlib.h>
 #include <sys/wait.h>
 
-#include "schedule/admission.h"
+#include "schedule/next_actor.h"
 #include "schedule/scheduler.h"
 
 typedef struct held_child {
-  offer offer;
-  list link;
+  held_event event;
   pid_t pid;
-  exit_fn deliver;
-  void *child;
-  bool ended;
+  task *collect;
 } held_child;
 
-bool schedule_take_child(rondo_loop *loop, pid_t pid, exit_fn deliver, void *child) {
+static held_child *child_at(list *node) { return CONTAINER_OF(node, held_child, event.peers); }
+
+void children_add(rondo_loop *loop, pid_t pid, task *collect) {
   scheduler *self = scheduler_of(loop);
-  held_child *held = self ? malloc(sizeof *held) : NULL;
-  if (!held) return false;
-  *held = (held_child){.pid = pid, .deliver = deliver, .child = child};
-  scheduler_begin(self, &held->offer, KEY_CHILD, RONDO_KIND_PROCESS);
-  list_append(&self->children, &held->link);
+  held_child *child = self ? malloc(sizeof *child) : NULL;
+  if (!child) return;
+  *child = (held_child){.pid = pid, .collect = collect};
+  scheduler_begin(self, &child->event, KEY_CHILD, RONDO_KIND_PROCESS);
+  list_append(&self->children, &child->event.peers);
   self->has_spawned = true;
   file_dates_note_change();
-  if (!self->actor->launcher) world_mark(RONDO_WORLD_STRANGERS);
-  admission_note_child(actor_self(), pid, held->offer.source.place);
-  return true;
+  if (!this_actor->launcher) world_mark(RONDO_WORLD_STRANGERS);
+  arrival_note_child(pid, child->event.source.place);
 }
 
-static void release(held_child *held) {
-  list_remove(&held->offer.link);
-  list_remove(&held->link);
-  free(held);
+bool children_include(rondo_loop *loop, pid_t pid) {
+  if (!loop->scheduler) return false;
+  LIST_EACH (node, &loop->scheduler->children)
+    if (child_at(node)->pid == pid) return true;
+  return false;
 }
 
-void schedule_drop_child(rondo_loop *loop, void *child) {
-  LIST_EACH (node, &loop->scheduler->children) {
-    held_child *each = CONTAINER_OF(node, held_child, link);
-    if (each->child != child) continue;
-    release(each);
-    return;
-  }
-}
-
-void children_gather(scheduler *self) {
+void children_hold(scheduler *self) {
   LIST_EACH (node, &self->children) {
-    held_child *each = CONTAINER_OF(node, held_child, link);
+    held_event *event = &child_at(node)->event;
     siginfo_t end = {0};
-    if (each->ended) continue;
-    each->ended = waitid(P_PID, (id_t)each->pid, &end, WEXITED | WNOHANG | WNOWAIT) || end.si_pid;
-    if (each->ended) offer_add(self, &each->offer, RONDO_CHOICE_EXIT, each->offer.source.key);
+    if (list_linked(&event->link)) continue;
+    if (waitid(P_PID, (id_t)child_at(node)->pid, &end, WEXITED | WNOHANG | WNOWAIT) || end.si_pid)
+      event_hold(self, event, RONDO_CHOICE_EXIT, event->source.key);
   }
 }
 
-void child_deliver(scheduler *self, offer *offer) {
-  held_child *held = (held_child *)offer;
-  list_remove(&held->link);
-  scheduler_enter(self, &offer->source);
-  held->deliver(self->loop, held->child);
-  scheduler_enter(self, NULL);
-  free(held);
-}
-
-void children_destroy(scheduler *self) {
-  for (list *node; (node = list_shift(&self->children));)
-    free(CONTAINER_OF(node, held_child, link));
+void child_release(held_event *event, poll_event *next) {
+  list_remove(&event->peers);
+  next->type = POLL_TASK;
+  next->task = ((held_child *)event)->collect;
 }

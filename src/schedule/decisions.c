@@ -52,9 +52,3 @@ int rondo_schedule_decide(rondo_schedule *schedule, uint32_t key, uint32_t value
   *place = (rondo_decision){key, value};
   return 0;
 }
-
-unsigned trail_size(uint32_t length) {
-  unsigned size = length ? 1 : 0;
-  while (size && size < RONDO_TRAIL_SIZE && UINT32_C(1) << (size - 1) < length) size++;
-  return size;
-}

@@ -12,7 +12,4 @@ void schedule_copy(rondo_schedule *to, const rondo_schedule *from);
 /* The decision with this key, or NULL. */
 const rondo_decision *schedule_find(const rondo_schedule *schedule, uint32_t key);
 
-/* How many checksums a run of so many choices has. */
-unsigned trail_size(uint32_t length);
-
 #endif

@@ -3,13 +3,18 @@
 #include "schedule/virtual_clock.h"
 #include "schedule/world.h"
 
-enum { DELAYS_IN_A_ROW = 4, IDLE_PER_DELAY = 4, IDLE_PER_STALL = 100, FAR_FOR_STALLS = 50 };
+enum {
+  DELAYS_IN_A_ROW = 4, /* the whole allowance, in max_delays */
+  IDLE_PER_DELAY = 4,  /* so much idle time gives one part of it back */
+  IDLE_PER_STALL = 100,
+  FAR_FOR_STALLS = 50, /* a timer so many max_delays off cannot be reached by stalls */
+};
 
 static rondo_time less(rondo_time time, rondo_time by) { return time > by ? time - by : 0; }
 
-static rondo_time reach(void) { return DELAYS_IN_A_ROW * this_world->schedule.max_delay; }
+static rondo_time whole_allowance(void) { return DELAYS_IN_A_ROW * this_world->schedule.max_delay; }
 
-static rondo_time allowance(void) { return less(reach(), this_world->delayed); }
+static rondo_time allowance(void) { return less(whole_allowance(), this_world->delayed); }
 
 bool delay_is_possible(rondo_time deadline, rondo_time limit) {
   rondo_time now = this_world->now;
@@ -42,6 +47,6 @@ void delay_refill(rondo_time idle) {
 
 void delay_review(rondo_time deadline) {
   rondo_time distance = less(deadline, this_world->now);
-  if (distance > reach()) this_world->delayed = 0;
+  if (distance > whole_allowance()) this_world->delayed = 0;
   if (distance > FAR_FOR_STALLS * this_world->schedule.max_delay) this_world->stalled = 0;
 }

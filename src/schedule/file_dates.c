@@ -7,6 +7,7 @@
 #include "os/monotonic.h"
 #include "schedule/hash.h"
 #include "schedule/scheduler.h"
+#include "schedule/virtual_clock.h"
 
 enum { MAX_PROBES = 64 };
 
@@ -27,7 +28,7 @@ static file_date *entry_for(uint64_t device, uint64_t inode) {
 
 /* In whole milliseconds, so that it is never ahead of Date.now(). */
 void file_dates_note_change(void) {
-  rondo_time date = this_world->now - this_world->start + this_world->date_at_start;
+  rondo_time date = clock_date_at(this_world->now);
   this_world->last_change = date - date % RONDO_MILLISECOND;
 }
 
@@ -57,7 +58,7 @@ static void translate(rondo_stat *file) {
   if (time_of(file->changed) < entry->shown) file->changed = timespec_of(entry->shown);
 }
 
-void schedule_after_file(const rondo_file_op *op, int64_t result) {
+void file_dates_after_file(const rondo_file_op *op, int64_t result) {
   if (result < 0) return;
   if (op->action == RONDO_FILE_STAT) {
     rondo_stat *file = op->out;

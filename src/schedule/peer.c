@@ -24,7 +24,7 @@ static bool has_path(int fd) {
   return own > sizeof(sa_family_t) || other > sizeof(sa_family_t);
 }
 
-medium peer_enrol(int fd, ports *ports) {
+medium peer_inspect(int fd, ports *ports) {
   rondo_address own = {0}, other = {0};
   if (getsockname(fd, &own.any, &(socklen_t){sizeof own}) < 0) return MEDIUM_OTHER;
   if (option_of(fd, SO_TYPE) != SOCK_STREAM) return MEDIUM_OTHER;

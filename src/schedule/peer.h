@@ -24,7 +24,7 @@ typedef struct ports {
 
 /* Also tells the world of a TCP socket's port, and turns off the delays that the kernel counts in
  * real time. */
-medium peer_enrol(int fd, ports *ports);
+medium peer_inspect(int fd, ports *ports);
 
 /* Whether nothing outside the world can make the descriptor ready, or is expected to. */
 bool peer_is_inside(int fd, medium medium);

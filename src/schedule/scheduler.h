@@ -1,131 +1,180 @@
-/* What a loop in a world keeps: the events that it could deliver, and what names them. */
+/* The scheduler of one loop in a world. It is an observer, which follows the loop's callbacks so as
+ * to name what they start, and it holds the events that poll has gathered until they are chosen.
+ * The loop's thread owns all of it.
+ *
+ * A choice is named by a key, which must be the same in every run of the program. So a key is made
+ * of the key of whatever runs the current callback and of a count within that, and never of an
+ * address, a port, a time or a number of turns. */
 #ifndef SCHEDULE_SCHEDULER_H
 #define SCHEDULE_SCHEDULER_H
 
-#include "schedule/baton.h"
-#include "schedule/hooks.h"
-#include "schedule/strategy.h"
+#include "io/schedule_hooks.h"
+#include "loop/loop.h"
+#include "loop/schedule_hooks.h"
+#include "schedule/choice.h"
+#include "schedule/permit.h"
+#include "schedule/priority.h"
 
-/* Each has its own count within a source, so that one more of a kind renames no other. */
+/* Each has its own count within a source, so that one more of a class renames no other. From
+ * KEY_CHOICES on, there is a class for each type that choose_now takes. */
 typedef enum key_class {
   KEY_JOB,
   KEY_TCP,
   KEY_DESCRIPTOR,
   KEY_CHILD,
   KEY_WAKEUP,
-  KEY_STALL,
-  KEY_LATE,
-  KEY_TICK,
-  KEY_PAUSE,
-  KEY_CLASSES
+  KEY_CHOICES,
+  KEY_CLASSES = KEY_CHOICES + MAX_CHOICE_TYPES - RONDO_CHOICE_STALL
 } key_class;
 
-/* Whatever runs callbacks: an operation, a descriptor, or a phase. An operation's key is made of
- * its source's and of its ordinal there. */
+/* Whatever runs callbacks: an operation, a descriptor, or a phase. The fields are as in
+ * rondo_choice.
+ */
 typedef struct source {
   uint32_t key, parent, age, place;
   priority priority;
   uint32_t counts[KEY_CLASSES];
 } source;
 
-/* An event that could be delivered. It lies in the job, channel or child that it is about. */
-typedef struct offer {
-  list link; /* in the scheduler's offers, oldest first */
+/* An event that could be delivered. It is the first field of the job, descriptor or child that it
+ * is about, and is used again for each event of that. */
+typedef struct held_event {
+  list link;  /* in the scheduler's `held`, oldest first */
+  list peers; /* in its list of jobs, descriptors or children */
   source source;
-  uint32_t key; /* of the choice */
+  uint32_t key; /* of the choice of how long it waits */
   uint8_t type, kind, action, flags;
   uint32_t waits;
   uint64_t waited_at; /* the world's steps when it last waited, plus 1 */
-  rondo_time limit;
-  bool ripe;  /* it was there when this poll began */
-  bool fresh; /* a result that no poll has seen yet */
-} offer;
+  rondo_time hold_until;
+  bool gathered; /* it was there when this poll gathered, and so may be part of it */
+} held_event;
+
+/* The state of the poll that is under way. */
+typedef struct poll_state {
+  bool active, may_wait;
+  bool has_other_work; /* the loop would not wait, even if every held event did */
+  bool must_deliver;   /* nothing else in the world can go first */
+  bool called_back;
+  bool left_descriptors; /* some that are ready are not held */
+  poll_stage stage;
+} poll_state;
 
 typedef struct scheduler {
   observer observer;
   rondo_loop *loop;
   const actor *actor; /* of the thread that last ran it */
   bool chooses;       /* or else it keeps the usual order */
-  bool ran, has_spawned, owns_world;
+  bool counted;       /* in the world's `loops` */
+  bool has_spawned, owns_world;
   bool expects_helper; /* a thread without a loop may have been given work */
-  uint32_t key, age;
+
+  uint32_t age; /* of the last operation */
   source phases[RONDO_PHASE_CLOSE + 1];
   source *source;     /* of the callback that is running */
-  bool chain_is_open; /* it is a job's, and has not begun the next operation yet */
+  bool chain_is_open; /* that is a job's, and has not begun the next operation yet */
   uint32_t place;     /* of the next operation */
   unsigned clock_reads, ticks, file_calls; /* in this callback */
+
+  poll_state poll;
   unsigned idle_polls;
-  uint64_t polls;
-  list offers;
+  uint64_t gatherings;
+  list held;
+  held_event wakeups;
 
   list jobs; /* oldest first */
   const rondo_file_op *next_file;
-  bool is_starting; /* a job runs on this thread */
-  unsigned unstarted_jobs, jobs_outside, jobs_computing, pool_size;
-  struct channel **channels; /* by descriptor */
-  size_t channel_capacity;
-  list all_channels;
+  bool runs_job; /* on this thread */
+  unsigned unstarted_jobs, blocked_jobs, computing_jobs;
+  struct descriptor **by_fd;
+  size_t fd_capacity;
+  list descriptors;
   list children;
-  offer wakeups;
 } scheduler;
+
+/* Puts a new loop under the schedule, if the process has one or the loop asks for virtual time. */
+int scheduler_attach(rondo_loop *loop);
 
 /* The loop's, if this thread is to run it by the schedule. */
 scheduler *scheduler_of(rondo_loop *loop);
+
+/* That of the loop which this thread last ran, or NULL. */
+scheduler *scheduler_of_thread(void);
 
 static inline bool scheduler_chooses(const scheduler *self) {
   return self->chooses && !self->actor->launcher;
 }
 
-uint32_t scheduler_next_key(scheduler *self, key_class class);
-
 /* Names an operation that the running callback begins. */
-void scheduler_begin(scheduler *self, offer *offer, key_class class, rondo_kind kind);
+void scheduler_begin(scheduler *self, held_event *event, key_class class, rondo_kind kind);
 
 /* Callbacks belong to `source` until the next call. NULL stands for the phase. */
 void scheduler_enter(scheduler *self, source *source);
 
-/* A choice of yes or no, here and now. */
-bool scheduler_flip(scheduler *self, uint32_t key, rondo_choice_type type, rondo_time amount);
+/* Makes and logs a choice that belongs to the running callback, and gives its value; or gives 0 if
+ * the loop keeps the usual order. `length` is the time that the value 1 stands for, if any. A kind
+ * that `stalls` has held the loop up on return. */
+uint32_t choose_now(scheduler *self, rondo_choice_type type, rondo_time length);
 
-/* These are about the loop that this thread last ran, if any. */
-scheduler *scheduler_of_thread(void);
-void scheduler_before_blocking(void);
-void scheduler_before_reading_clock(void);
+/* An entry for the log, about the operation that the event belongs to. */
+rondo_choice choice_about(const scheduler *self, const held_event *event, rondo_choice_type type,
+                          uint32_t key);
 
-/* round.c */
-void offer_add(scheduler *self, offer *offer, rondo_choice_type type, uint32_t key);
-void offer_wait(scheduler *self, offer *offer);
-void offer_log(scheduler *self, const offer *offer, bool has_next);
-bool rounds_run(scheduler *self, bool busy, bool forced);
-rondo_time offers_limit(const scheduler *self);
+/* hooks.c: plugs the scheduler into the layers below, or takes it out. */
+void hooks_install(bool on);
+
+/* waiting.c: the clock's side of a poll, and the choices about time. */
+bool waiting_begin_poll(rondo_loop *loop, bool may_wait);
+bool waiting_wait(rondo_loop *loop);
+void waiting_before_timers(scheduler *self);
+void waiting_before_clock_read(scheduler *self);
 
 /* The next timer of any actor but a launcher. */
-rondo_time scheduler_next_deadline(const scheduler *self);
+rondo_time waiting_next_deadline(const scheduler *self);
+
+/* events.c: the choosing. */
+bool events_hold(rondo_loop *loop);
+bool events_choose(rondo_loop *loop, poll_event *event);
+rondo_time events_hold_until(const scheduler *self);
+void event_hold(scheduler *self, held_event *event, rondo_choice_type type, uint32_t key);
+void event_wait(scheduler *self, held_event *event);
+void event_log(scheduler *self, const held_event *event, unsigned flags);
+
+/* Each of the next three files has these: X_hold takes its events out of what poll has gathered,
+ * X_may_go says whether one could come next, and X_release turns it back into an event of poll's.
+ */
 
 /* jobs.c */
-void jobs_collect(scheduler *self);
-void jobs_finish_computing(scheduler *self);
-void jobs_hold_fresh(scheduler *self, bool busy);
-bool job_is_eligible(const scheduler *self, const offer *offer);
-void job_deliver(scheduler *self, offer *offer);
-void jobs_start_all(scheduler *self);
-void jobs_destroy(scheduler *self);
+bool jobs_take(rondo_loop *loop, rondo_job *job);
+bool jobs_cancel(rondo_job *job);
+void jobs_hold(scheduler *self);
+void jobs_keep_fresh_back(scheduler *self);
+bool job_may_go(const scheduler *self, const held_event *event);
+void job_release(scheduler *self, held_event *event, poll_event *next);
+void jobs_before_file(const rondo_file_op *op);
 
-/* file_dates.c: says that files may change now. */
-void file_dates_note_change(void);
+/* Call this before the thread blocks: it may be waiting for a job that was put off. */
+void jobs_start_all(void);
 
-/* channels.c */
-void channels_enrol(scheduler *self);
-bool channel_offer(scheduler *self, watcher *watcher, unsigned events);
-void channels_withdraw_unready(scheduler *self);
-bool channel_is_eligible(const scheduler *self, const offer *offer);
-void channel_deliver(scheduler *self, offer *offer);
-bool channels_reach_outside(scheduler *self);
-void channels_destroy(scheduler *self);
+/* descriptors.c */
+void descriptors_add(rondo_loop *loop, watcher *watcher);
+void descriptors_inspect_new(scheduler *self);
+void descriptors_hold(scheduler *self);
+bool descriptor_may_go(const scheduler *self, const held_event *event);
+void descriptor_release(scheduler *self, held_event *event, poll_event *next);
+void descriptor_delivered(scheduler *self, held_event *event, unsigned events);
+bool descriptors_reach_outside(scheduler *self);
+size_t descriptors_read_size(rondo_loop *loop, int fd, size_t room);
+void descriptors_after_write(rondo_loop *loop, int fd);
 
 /* children.c */
-void children_gather(scheduler *self);
-void child_deliver(scheduler *self, offer *offer);
-void children_destroy(scheduler *self);
+void children_add(rondo_loop *loop, pid_t pid, task *collect);
+bool children_include(rondo_loop *loop, pid_t pid);
+void children_hold(scheduler *self);
+void child_release(held_event *event, poll_event *next);
+
+/* file_dates.c */
+void file_dates_note_change(void);
+void file_dates_after_file(const rondo_file_op *op, int64_t result);
 
 #endif

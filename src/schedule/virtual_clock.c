@@ -4,11 +4,10 @@
 #include <unistd.h>
 
 #include "os/monotonic.h"
-#include "schedule/baton.h"
 #include "schedule/scheduler.h"
 
 enum {
-  CREEP_NS = 2,
+  READ_NS = 2,
   /* V8 reads the clock a varying number of times. Only this many reads in one callback are taken
    * for a busy wait, which then speeds up. */
   IDLE_READS = 4000,
@@ -28,33 +27,46 @@ void clock_pass_until(rondo_time time) {
   while (now < time && !atomic_compare_exchange_weak(&this_world->now, &now, time)) continue;
 }
 
-void clock_note_progress(void) { reader.reads = 0; }
-
-static verdict sleep_until(actor *self, rondo_time deadline) {
-  scheduler_before_blocking();
-  this_world->news++;
-  verdict verdict = baton_wait(self, (wish){deadline, RONDO_NEVER, .deaf = true}, -1);
+void clock_take_step(rondo_time duration) {
+  this_world->changes++;
+  this_world->stuck = false;
+  if (this_actor->launcher) return;
   this_world->steps++;
-  return verdict;
+  clock_pass_until(this_world->now + duration);
 }
 
-/* What it waits for may be another actor's doing, or a job's. */
-static void spin(actor *self) {
+rondo_time clock_date_at(rondo_time time) {
+  return time - this_world->start + this_world->date_at_start;
+}
+
+void clock_note_progress(void) { reader.reads = 0; }
+
+static wake_reason sleep_until(rondo_time deadline) {
+  jobs_start_all();
+  this_world->changes++;
+  wake_reason reason = permit_sleep(deadline);
+  this_world->steps++;
+  return reason;
+}
+
+/* A busy wait. What it waits for may be another actor's doing, or a job's. */
+static void spin(void) {
   uint64_t doublings = reader.reads / READS_PER_DOUBLING;
   rondo_time before = this_world->now;
   clock_pass_until(before + ((rondo_time)BUSY_READ_NS
                              << (doublings < MAX_DOUBLINGS ? doublings : MAX_DOUBLINGS)));
-  if (!self || before / RONDO_MILLISECOND == this_world->now / RONDO_MILLISECOND) return;
-  scheduler_before_blocking();
-  if (baton_is_due(self)) sleep_until(self, this_world->now);
+  if (!this_actor || before / RONDO_MILLISECOND == this_world->now / RONDO_MILLISECOND) return;
+  jobs_start_all();
+  if (permit_must_yield()) sleep_until(this_world->now);
 }
 
 static rondo_time show(bool whole_milliseconds) {
   rondo_time now = this_world->now;
-  return (whole_milliseconds ? now - now % RONDO_MILLISECOND : now) + this_world->creep;
+  return (whole_milliseconds ? now - now % RONDO_MILLISECOND : now) + this_world->read_offset;
 }
 
-/* Its timeouts must end even while the actor that it watches is stuck. */
+/* A thread without a loop, such as a watchdog, sees the clock run on in real time. Its timeouts
+ * must end even while the actor that it watches is stuck. */
 static rondo_time read_as_helper(void) {
   rondo_time real = monotonic_now(), flowed = reader.real ? reader.shown + real - reader.real : 0;
   reader.real = real;
@@ -63,37 +75,35 @@ static rondo_time read_as_helper(void) {
 
 /* An engine's timers count whole milliseconds. Its clock shows no more than that, and so never
  * finds that one has fired early. */
-rondo_time schedule_read_clock(void) {
-  actor *self = actor_self();
+rondo_time clock_read(void) {
+  actor *self = this_actor;
   if (!self && !reader.is_main) reader.is_main = gettid() == getpid() ? 1 : -1;
   if (!self && reader.is_main < 0) return read_as_helper();
   if (++reader.reads > IDLE_READS) {
-    spin(self);
-  } else if (atomic_fetch_add(&this_world->creep, CREEP_NS) + CREEP_NS >= RONDO_MILLISECOND) {
+    spin();
+  } else if (atomic_fetch_add(&this_world->read_offset, READ_NS) + READ_NS >= RONDO_MILLISECOND) {
     clock_pass_until(this_world->now + RONDO_MILLISECOND);
-    this_world->creep = 0;
+    this_world->read_offset = 0;
   }
   return show(!self || self->engine);
 }
 
 rondo_time rondo_virtual_date(void) {
   if (!this_world) return 0;
-  scheduler_before_reading_clock();
-  return schedule_read_clock() - this_world->start + this_world->date_at_start;
+  if (scheduler_of_thread()) waiting_before_clock_read(scheduler_of_thread());
+  return clock_date_at(clock_read());
 }
 
 int rondo_virtual_sleep(rondo_time duration, bool join) {
-  if (!this_world) return -ENOENT;
-  bool guest = !actor_self();
-  actor *self = join ? actor_join(false) : actor_borrow();
-  if (!self) return -ENOENT;
+  bool was_actor = this_actor;
+  if (!this_world || !(join ? actor_join(false) : actor_borrow())) return -ENOENT;
   rondo_time now = this_world->now;
-  verdict verdict = sleep_until(self, duration < RONDO_NEVER - now ? now + duration : RONDO_NEVER);
-  if (guest && join) actor_leave();
-  if (guest && !join) actor_forget();
-  return verdict == VERDICT_SIGNAL ? -EINTR : 0;
+  wake_reason reason = sleep_until(duration < RONDO_NEVER - now ? now + duration : RONDO_NEVER);
+  if (!was_actor && join) actor_leave();
+  if (!was_actor) this_actor = NULL;
+  return reason == WAKE_SIGNAL ? -EINTR : 0;
 }
 
 void rondo_virtual_catch_up(rondo_time until) {
-  if (this_world && actor_self()) clock_pass_until(until);
+  if (this_world && this_actor) clock_pass_until(until);
 }

@@ -12,20 +12,15 @@
 
 #include "base/options.h"
 #include "os/monotonic.h"
-#include "schedule/baton.h"
 #include "schedule/decisions.h"
 #include "schedule/hash.h"
+#include "schedule/scheduler.h"
 
 /* Its last character counts the changes to world_state, which only one release ever reads. */
-#define MAGIC "rondo world 1"
+#define MAGIC "rondo world 2"
 
 /* Timers then fall in the same slots of the wheel in every run. */
 #define START_GRAIN (RONDO_TIMER_GRAIN << 24)
-
-struct rondo_world {
-  world_state *state;
-  char *path;
-};
 
 world_state *this_world;
 
@@ -87,6 +82,7 @@ int rondo_world_create(rondo_world **out, const char *path, const rondo_schedule
 
 void rondo_world_leave(void) {
   actor_leave();
+  hooks_install(false);
   this_world = NULL;
 }
 
@@ -101,7 +97,7 @@ void rondo_world_destroy(rondo_world *world) {
 
 /* The child of a fork has a copy of a private world, in which it is alone. */
 static void after_fork(void) {
-  actor_forget();
+  this_actor = NULL;
   if (!this_world || world_is_shared) return;
   memset(this_world->actors, 0, this_world->actor_limit * sizeof(actor));
   this_world->holder = 0;
@@ -116,6 +112,7 @@ static void enter(world_state *state, bool shared) {
   atomic_compare_exchange_strong(&state->root, &(int){0}, getpid());
   world_is_shared = shared;
   this_world = state;
+  hooks_install(true);
 }
 
 int rondo_world_enter(rondo_world *world) {
@@ -164,7 +161,10 @@ void world_release(void) {
   pthread_mutex_unlock(&implicit.lock);
 }
 
-const world_state *world_state_of(const rondo_world *world) { return world->state; }
+const rondo_choice *world_log_end(const rondo_world *world) {
+  unsigned count = world->state->choice_count;
+  return world->state->choices + (count < MAX_CHOICES ? count : MAX_CHOICES);
+}
 
 void world_log(rondo_choice choice) {
   if (this_world->choice_count >= MAX_CHOICES) {
@@ -194,9 +194,8 @@ const char *rondo_world_text(const rondo_world *world, uint32_t place) {
 int rondo_world_get_report(const rondo_world *world, rondo_world_report *report) {
   if (!world) return -EINVAL;
   const world_state *state = world->state;
-  size_t count = state->choice_count;
   rondo_world_report ours = {.choices = state->choices,
-                             .choice_count = count < MAX_CHOICES ? count : MAX_CHOICES,
+                             .choice_count = (size_t)(world_log_end(world) - state->choices),
                              .marks = state->marks,
                              .loops = state->loops,
                              .steps = state->events,

@@ -1,9 +1,12 @@
-/* What the processes of one run share. Only the actor that holds the baton changes it, but for the
- * atomic fields; baton.h says when two may run all the same. */
+/* A world is one run under one schedule. This is what its processes share, in a mapped file.
+ *
+ * Each thread that runs a loop is an actor, and only the actor that holds the run permit runs
+ * (permit.h). The holder owns every field here that is not atomic. The atomic ones are also read by
+ * the command that watches the run, and written by threads that run without the permit. */
 #ifndef SCHEDULE_WORLD_H
 #define SCHEDULE_WORLD_H
 
-#include <rondo/schedule.h>
+#include <rondo/private/tools.h>
 #include <stdatomic.h>
 
 enum {
@@ -18,39 +21,41 @@ enum {
 
 typedef enum actor_state {
   ACTOR_FREE,
-  ACTOR_CLAIMED, /* its fields are being filled in */
-  ACTOR_JOINING,
-  ACTOR_WAITING,
-  ACTOR_RUNNING, /* with the baton, or after it was taken away */
+  ACTOR_CLAIMED, /* its thread is filling the slot in */
+  ACTOR_JOINING, /* it has no key yet; see arrival.c */
+  ACTOR_WAITING, /* for the permit */
+  ACTOR_RUNNING, /* with the permit, or after that was taken away */
 } actor_state;
 
 /* What an actor waits for. */
-typedef struct wish {
-  rondo_time deadline; /* of its next timer, or RONDO_NEVER */
-  rondo_time limit;    /* until when it can hold its events back, or RONDO_NEVER without any */
-  bool outside;        /* something outside the world may answer it */
-  bool deaf;           /* it is not in poll, so nothing but its deadline concerns it */
-} wish;
+typedef struct actor_wait {
+  rondo_time deadline; /* of its next timer or its sleep, or RONDO_NEVER */
+  rondo_time
+      hold_until; /* when it must deliver the events that it holds, or RONDO_NEVER for none */
+  bool outside;   /* something outside the world may answer it */
+  bool sleeps;    /* it is not in poll, so only the deadline ends the wait */
+} actor_wait;
 
-/* A thread that runs loops. */
 typedef struct actor {
   atomic_uint state;
-  atomic_uint verdict; /* the futex on which it waits */
+  atomic_uint wake; /* a wake_reason: the futex on which it waits */
   atomic_int pid, tid;
-  uint32_t key;
-  uint32_t arrival;
-  uint32_t spawns, threads; /* that it has started */
-  uint64_t seen;            /* the world's `news` when it last looked */
-  uint64_t last_turn;
-  rondo_time began; /* its last turn */
-  wish wish;
-  atomic_bool launcher;
-  bool engine; /* it counts in milliseconds, and takes a while to start */
+  uint32_t key;             /* names it in the same way in every run */
+  uint32_t arrival;         /* its number among the actors, from 1 */
+  uint32_t spawns, threads; /* how many it has started */
+  uint64_t changes_seen;    /* the world's `changes` when it last got the permit */
+  uint64_t last_turn;       /* the world's `turns` then */
+  rondo_time turn_began;    /* and its time */
+  actor_wait wait;
+  atomic_bool launcher; /* it only starts the program, and keeps the usual order */
+  bool engine;          /* it is Node: it counts whole milliseconds, and takes a while to start */
 } actor;
 
+/* A child that an actor has started. */
 typedef struct spawn {
   int pid;
-  uint32_t key, actors, place;
+  uint32_t key, place;
+  uint32_t actors; /* processes that have joined from it or its descendants */
 } spawn;
 
 /* When a file was last modified: as the kernel has it, and on the world's clock. */
@@ -61,38 +66,43 @@ typedef struct file_date {
 
 typedef struct world_state {
   char magic[16];
-  unsigned flags;
-  atomic_uint marks, loops;
-  atomic_int root;
+  unsigned flags;    /* rondo_world_flags */
+  atomic_uint marks; /* rondo_world_marks */
+  atomic_uint loops;
+  atomic_int root; /* the first process to enter */
 
+  /* virtual_clock.c, delay.c and file_dates.c */
   rondo_time start, date_at_start, real_start;
+  _Atomic rondo_time now;
+  _Atomic rondo_time read_offset; /* what reads of the clock add to `now`: under a millisecond */
+  _Atomic rondo_time delayed;     /* how much of the allowance for delays is used */
+  _Atomic rondo_time stalled;     /* the part of that for which a loop itself was held up */
   _Atomic rondo_time last_change; /* the date at which files last may have changed */
   atomic_uint long_jobs;
-  _Atomic rondo_time now;
-  _Atomic rondo_time creep;   /* what reads of the clock have added: less than a millisecond */
-  _Atomic rondo_time delayed; /* how much of the allowance for delays is used */
-  _Atomic rondo_time stalled; /* the part of that which was the clock's */
 
-  atomic_int holder;      /* see baton.c */
-  _Atomic uint64_t turns; /* how often the baton was passed, or its holder has polled */
-  _Atomic uint64_t news;  /* rises whenever an actor may have done something */
-  _Atomic uint64_t steps; /* the same, but only for what is the same in every replay */
-  _Atomic uint64_t events;
-  atomic_bool unsettled; /* a thread or a process may be about to do something */
-  atomic_bool restless;  /* one has been busy for too long to wait for */
-  atomic_bool stuck;
+  /* Counters that only rise. */
+  _Atomic uint64_t turns;   /* the permit was passed, or its holder has shown that it is alive */
+  _Atomic uint64_t changes; /* an actor may have done something that another can see */
+  _Atomic uint64_t steps;   /* the same, but only for what is alike in every replay */
+  _Atomic uint64_t events;  /* one was delivered */
+
+  /* permit.c and arrival.c */
+  atomic_int holder;
   atomic_uint actor_limit; /* no slot from here on was ever used */
   uint32_t arrivals, spawn_count;
-  /* The director's. */
-  bool listening, uncertain; /* as of the last census */
-  unsigned quiet_censuses;
-  uint64_t settled_at, events_at_census, steps_at_rest;
-  rondo_time rest, rested_at;
+
+  /* next_actor.c */
+  atomic_bool expects_activity;         /* a thread or a process may be about to do something */
+  atomic_bool stays_busy;               /* one has been busy for too long to wait for */
+  atomic_bool stuck;                    /* all actors wait, and nothing will wake them */
+  bool foreign_reader, foreign_sleeper; /* as of the last thread_scan */
+  unsigned quiet_scans;
+  uint64_t changes_at_scan, events_at_scan, steps_at_real_wait;
+  rondo_time real_wait, real_wait_ended;
 
   actor actors[MAX_ACTORS];
   spawn spawns[MAX_SPAWNS];      /* a ring; the first is the root's until it wraps */
   atomic_uchar ports[PORTS / 8]; /* TCP ports that belong to the world */
-
   file_date file_dates[MAX_FILE_DATES];
 
   rondo_schedule schedule;
@@ -102,10 +112,13 @@ typedef struct world_state {
   rondo_choice choices[MAX_CHOICES];
 } world_state;
 
+struct rondo_world {
+  world_state *state;
+  char *path;
+};
+
 /* The world that this process is in, or NULL. */
 extern world_state *this_world;
-
-static inline bool in_world(void) { return __builtin_expect(this_world != NULL, 0); }
 
 static inline void world_mark(unsigned marks) { atomic_fetch_or(&this_world->marks, marks); }
 
@@ -113,8 +126,11 @@ static inline void world_mark(unsigned marks) { atomic_fetch_or(&this_world->mar
   for (actor * (each) = this_world->actors; (each) < this_world->actors + this_world->actor_limit; \
        (each)++)
 
-const world_state *world_state_of(const rondo_world *world);
+/* Over the log of a rondo_world. */
+#define EACH_CHOICE(each, world) \
+  for (const rondo_choice *each = (world)->state->choices; each < world_log_end(world); each++)
 
+const rondo_choice *world_log_end(const rondo_world *world);
 void world_log(rondo_choice choice);
 
 /* The id of a place's text, or 0 if there is no room. */

@@ -8,18 +8,16 @@ const { test } = require('node:test');
 
 const sourceDir = path.resolve(__dirname, '../..');
 
+// The layers of the library, from the lowest up. Each may include those before it.
+const library = ['base', 'os', 'backend', 'loop', 'pool', 'io', 'observe', 'schedule', 'search'].map((name) => `src/${name}`);
+
 // What each directory may include, beside its own files and the system's.
-const library = ['include', 'src/base', 'src/os', 'src/backend', 'src/loop', 'src/pool'];
 const below = {
   include: [],
+  ...Object.fromEntries(library.map((layer, index) => [layer, ['include', ...library.slice(0, index)]])),
   'src/base': [],
-  'src/os': ['include', 'src/base'],
-  'src/backend': ['include', 'src/base', 'src/os'],
-  'src/loop': library,
-  'src/pool': library,
-  'src/io': library,
-  'src/observe': [...library, 'src/io'],
-  'src/schedule': [...library, 'src/io', 'src/observe'],
+  // The files of src/ itself put the layers together, and nothing includes them.
+  src: ['include'],
   uv: ['include'],
   node: ['include'],
   tap: ['include'],
@@ -28,12 +26,6 @@ const below = {
   cli: ['include', 'uv/attach'],
   examples: ['include'],
 };
-
-// A new loop starts the observers that its environment asks for, so this file names them.
-const starter = { file: 'src/loop/observer.c', may: ['src/observe', 'src/schedule'] };
-
-// The loop and its I/O hand over to the scheduler at the points that this header declares.
-const seam = { header: 'src/schedule/hooks.h', from: ['src/loop', 'src/pool', 'src/io'] };
 
 const isIn = (file, directory) => file.startsWith(`${directory}/`);
 
@@ -61,10 +53,9 @@ test('each layer includes only what lies below it', () => {
   const upward = [...sources].flatMap((file) => {
     const layer = Object.keys(below).find((each) => isIn(file, each));
     assert.ok(layer, `${file} is in no layer`);
-    const allowed = [layer, ...below[layer], ...(file === starter.file ? starter.may : [])];
+    const allowed = [layer, ...below[layer]];
     return includedBy(file)
       .filter((header) => !allowed.some((each) => isIn(header, each)))
-      .filter((header) => header !== seam.header || !seam.from.includes(layer))
       .map((header) => `${file} includes ${header}`);
   });
   assert.deepEqual(upward, []);

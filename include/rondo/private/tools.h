@@ -21,6 +21,25 @@ RONDO_PRIVATE unsigned rondo_schedule_flags(rondo_loop *loop);
  * for what comes of it. */
 RONDO_PRIVATE void rondo_schedule_expect(void);
 
+typedef enum rondo_choice_form {
+  RONDO_FORM_WAIT,  /* the value is how many times an event let something else go first */
+  RONDO_FORM_VALUE, /* the value says whether something happens, or how much of it */
+  RONDO_FORM_NOTE,  /* no choice: an entry that only tells what happened */
+} rondo_choice_form;
+
+/* What a report needs to know of a kind of choice. */
+typedef struct rondo_choice_kind {
+  rondo_choice_form form;
+  /* For a wait, the event's verb. For a value, a sentence that says what happened. In that, {it} is
+   * the subject and its place, {timer} the next timer to run, {time} the amount as a time, and
+   * {pieces} the pieces of a read. */
+  const char *words;
+  const char *before_immediate; /* joins the next immediate to the sentence, or is NULL */
+  const char *noun;             /* of the subject; NULL for that of the operation */
+} rondo_choice_kind;
+
+RONDO_PRIVATE const rondo_choice_kind *rondo_choice_kind_of(const rondo_choice *choice);
+
 /* Gives the place of the next handle or operation that the running callback makes. The text is
  * copied, and NULL is no place. -ENOENT without rondo_remember_places. */
 RONDO_PRIVATE int rondo_set_next_place(rondo_loop *loop, const char *place);

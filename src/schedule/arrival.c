@@ -1,10 +1,11 @@
-#include "schedule/admission.h"
-
+/* A new actor's key comes from the actor that started it, and from how many that has started. So it
+ * is the same in every run, whichever process the kernel happens to get going first. */
 #include <stdlib.h>
 
-#include "schedule/census.h"
+#include "schedule/choice.h"
 #include "schedule/hash.h"
-#include "schedule/strategy.h"
+#include "schedule/next_actor.h"
+#include "schedule/thread_scan.h"
 
 /* A little less than Node takes on a fast machine. */
 #define ENGINE_PROCESS_START (20 * RONDO_MILLISECOND)
@@ -12,10 +13,10 @@
 
 enum { MAX_ANCESTORS = 32, LATE_STEPS = 8, THREAD_SALT = 0x7468, HALF_OF_IDS = 16384 };
 
-void admission_note_child(actor *parent, int pid, uint32_t place) {
+void arrival_note_child(int pid, uint32_t place) {
   this_world->spawns[this_world->spawn_count++ % MAX_SPAWNS] =
-      (spawn){.pid = pid, .key = mix(parent->key, ++parent->spawns), .place = place};
-  this_world->unsettled = true;
+      (spawn){.pid = pid, .key = mix(this_actor->key, ++this_actor->spawns), .place = place};
+  this_world->expects_activity = true;
 }
 
 /* A shell may lie between an actor and the one that started it. */
@@ -28,19 +29,13 @@ static spawn *spawn_of(int pid) {
   return &this_world->spawns[0];
 }
 
-static actor *eldest_sibling(const actor *newcomer) {
-  actor *eldest = NULL;
+static actor *first_actor_of_process(const actor *newcomer) {
+  actor *first = NULL;
   EACH_ACTOR (each)
     if (each->state >= ACTOR_WAITING && each->arrival && each->pid == newcomer->pid &&
-        (!eldest || each->arrival < eldest->arrival))
-      eldest = each;
-  return eldest;
-}
-
-static bool has_rivals(void) {
-  EACH_ACTOR (each)
-    if (each->state >= ACTOR_WAITING && !each->launcher) return true;
-  return false;
+        (!first || each->arrival < first->arrival))
+      first = each;
+  return first;
 }
 
 /* Of those that start late together, the last comes first. */
@@ -53,16 +48,20 @@ static rondo_time choose_lateness(const actor *newcomer, uint32_t ordinal, uint3
                          .place = place,
                          .amount = (uint32_t)(delay / 1000),
                          .actor = newcomer->key};
-  return strategy_flip(choice, false) ? delay : 0;
+  choice_make(&choice, 1);
+  world_log(choice);
+  return choice.value ? delay : 0;
 }
 
 static void admit(actor *newcomer) {
-  actor *sibling = eldest_sibling(newcomer);
+  actor *sibling = first_actor_of_process(newcomer);
   spawn *origin = sibling ? NULL : spawn_of(newcomer->pid);
   uint32_t ordinal = sibling ? sibling->threads++ : origin->actors++;
   newcomer->key = mix(sibling ? sibling->key ^ THREAD_SALT : origin->key, ordinal);
   rondo_time start = this_world->now;
-  if (has_rivals()) {
+  bool has_program = false;
+  EACH_ACTOR (each) has_program |= each->state >= ACTOR_WAITING && !each->launcher;
+  if (has_program) {
     world_mark(RONDO_WORLD_SEVERAL);
     if (newcomer->engine) start += sibling ? ENGINE_THREAD_START : ENGINE_PROCESS_START;
     if (origin) ordinal += (uint32_t)(origin - this_world->spawns);
@@ -72,7 +71,7 @@ static void admit(actor *newcomer) {
     start = (start + RONDO_MILLISECOND - 1) / RONDO_MILLISECOND * RONDO_MILLISECOND;
   newcomer->arrival = ++this_world->arrivals;
   newcomer->last_turn = ++this_world->turns;
-  newcomer->wish = (wish){.deadline = start, .limit = RONDO_NEVER, .deaf = true};
+  newcomer->wait = (actor_wait){start, RONDO_NEVER, .sleeps = true};
   newcomer->state = ACTOR_WAITING;
 }
 
@@ -83,7 +82,7 @@ static bool was_made_before(const actor *one, const actor *other) {
 }
 
 /* In the order in which the kernel made them, not that in which they got here. */
-void admit_newcomers(void) {
+void arrival_admit_all(void) {
   for (;;) {
     actor *first = NULL;
     EACH_ACTOR (each)

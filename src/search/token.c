@@ -5,6 +5,7 @@
 
 #include "schedule/decisions.h"
 #include "schedule/hash.h"
+#include "search/trail.h"
 
 #define PREFIX "r1-"
 
@@ -20,15 +21,13 @@ enum {
   HAS_FLAGS = 0x80
 };
 
-static uint32_t check_with(uint32_t check, uint8_t byte) { return mix(check, byte); }
-
 typedef struct writer {
   char *end;
   uint32_t bits, bit_count, check;
 } writer;
 
 static void put_byte(writer *out, uint8_t byte) {
-  out->check = check_with(out->check, byte);
+  out->check = mix(out->check, byte);
   out->bits = out->bits << 8 | byte;
   for (out->bit_count += 8; out->bit_count >= DIGIT_BITS;) {
     out->bit_count -= DIGIT_BITS;
@@ -85,16 +84,13 @@ static bool is_one_of(char character, const char *set) {
   return character && strchr(set, character);
 }
 
-static char lower(char character) {
-  return (char)(character >= 'A' && character <= 'Z' ? character - 'A' + 'a' : character);
-}
-
 /* 0 at the end. A token may have been wrapped. */
 static char take_character(reader *in) {
   while (in->next < in->end && is_one_of(*in->next, " \t\r\n")) in->next++;
   if (in->next == in->end) return 0;
   in->damaged |= !*in->next;
-  return lower(*in->next++);
+  char character = *in->next++;
+  return (char)(character >= 'A' && character <= 'Z' ? character - 'A' + 'a' : character);
 }
 
 static uint8_t take_byte(reader *in) {
@@ -109,7 +105,7 @@ static uint8_t take_byte(reader *in) {
   }
   in->bit_count -= 8;
   uint8_t byte = (uint8_t)(in->bits >> in->bit_count);
-  in->check = check_with(in->check, byte);
+  in->check = mix(in->check, byte);
   return byte;
 }
 

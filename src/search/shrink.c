@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "schedule/choice.h"
 #include "schedule/decisions.h"
 #include "schedule/world.h"
 
@@ -17,8 +18,6 @@ typedef struct shrinking {
   void *context;
 } shrinking;
 
-static bool is_wait(const rondo_choice *choice) { return choice->type < RONDO_CHOICE_ENTRY; }
-
 static rondo_decision *find_recent(const shrinking *self, uint32_t key) {
   for (size_t i = self->count; i--;)
     if (self->kept[i].key == key) return &self->kept[i];
@@ -28,19 +27,19 @@ static rondo_decision *find_recent(const shrinking *self, uint32_t key) {
 /* An exact count of waits fits only as long as all other events do as they did. To wait always does
  * not depend on those, so more can be dropped; but it may not give the outcome.
  * Gives false if there are more than `most`, which are then left out. */
-static bool transcribe(shrinking *self, const rondo_world_report *run, bool exact, size_t most) {
+static bool transcribe(shrinking *self, const rondo_world *world, bool exact, size_t most) {
   self->count = 0;
-  for (const rondo_choice *each = run->choices; each < run->choices + run->choice_count; each++) {
+  EACH_CHOICE (each, world) {
     if (each->type == RONDO_CHOICE_DURATION)
       rondo_schedule_decide(&self->base, each->key, each->value);
-    if (!each->value || each->type >= RONDO_CHOICE_NOTE) continue;
-    bool went = is_wait(each) && !(each->flags & RONDO_CHOICE_WAITS);
+    if (!each->value || choice_is(each, RONDO_FORM_NOTE)) continue;
+    bool went = choice_is(each, RONDO_FORM_WAIT) && !(each->flags & RONDO_CHOICE_WAITS);
     rondo_decision *earlier = went ? find_recent(self, each->key) : NULL;
     if (earlier && exact && each->flags & RONDO_CHOICE_HAS_NEXT) earlier->value = each->value;
     if (earlier) continue;
     if (self->count == most) return false;
     self->kept[self->count++] =
-        (rondo_decision){each->key, is_wait(each) ? RONDO_ALWAYS : each->value};
+        (rondo_decision){each->key, choice_is(each, RONDO_FORM_WAIT) ? RONDO_ALWAYS : each->value};
   }
   return true;
 }
@@ -105,20 +104,18 @@ int rondo_shrink(rondo_schedule *shrunk, const rondo_world *world, unsigned max_
   self->trial = trial;
   self->context = context;
   rondo_schedule_init(&self->base);
-  self->base.max_delay = world_state_of(world)->schedule.max_delay;
-  self->base.flags = world_state_of(world)->schedule.flags;
-  rondo_world_report run = {.size = sizeof run};
-  rondo_world_get_report(world, &run);
+  self->base.max_delay = world->state->schedule.max_delay;
+  self->base.flags = world->state->schedule.flags;
   int found = 0;
   /* A run that never ends has no end of decisions, but its cause lies near its start. */
-  bool is_long = !transcribe(self, &run, false, RONDO_MAX_DECISIONS);
+  bool is_long = !transcribe(self, world, false, RONDO_MAX_DECISIONS);
   for (size_t most = FEW_DECISIONS; is_long && most < RONDO_MAX_DECISIONS && !found;
        most *= FEW_DECISIONS) {
-    transcribe(self, &run, false, most);
+    transcribe(self, world, false, most);
     found = try_without(self, 0, 0);
   }
   for (int exact = 0; exact <= 1 && !found; exact++) {
-    transcribe(self, &run, exact, RONDO_MAX_DECISIONS);
+    transcribe(self, world, exact, RONDO_MAX_DECISIONS);
     found = try_without(self, 0, 0);
   }
   if (found > 0) {

@@ -1,4 +1,4 @@
-#include "schedule/census.h"
+#include "schedule/thread_scan.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -34,7 +34,7 @@ thread_facts thread_inspect(int pid, int tid) {
 }
 
 typedef struct walk {
-  census found;
+  thread_scan found;
   int self;
   bool skip_waiting, descends;
   bool visited[MAX_ACTORS];
@@ -56,15 +56,15 @@ static bool note_visit(walk *walk, int pid) {
 }
 
 /* Only a process of the world can end a wait for a child, a pipe or a socket pair. */
-static void judge_stranger(census *found, int pid, int tid) {
+static void judge_foreign(thread_scan *found, int pid, int tid) {
   char place[64];
   read_fact(pid, tid, "wchan", place, sizeof place);
   if (strstr(place, "do_wait") || strstr(place, "sigsuspend")) return;
-  found->listening = true;
+  found->foreign_reader = true;
   if (strcmp(place, "0") == 0 && thread_inspect(pid, tid).state != 'S')
     found->busy = true;
   else if (!strstr(place, "pipe_") && !strstr(place, "unix_stream") && !strstr(place, "alloc_send"))
-    found->uncertain = true;
+    found->foreign_sleeper = true;
 }
 
 static void visit_process(walk *walk, int pid, unsigned depth);
@@ -73,24 +73,24 @@ static void visit_process(walk *walk, int pid, unsigned depth);
 static void visit_children(walk *walk, int pid, int tid, unsigned depth) {
   char text[2048];
   if (!read_fact(pid, tid, "children", text, sizeof text))
-    walk->found.uncertain |= this_world->spawn_count > 1 && thread_inspect(pid, tid).state;
+    walk->found.foreign_sleeper |= this_world->spawn_count > 1 && thread_inspect(pid, tid).state;
   char *next = text;
   for (long child; (child = strtol(next, &next, 10)) > 0;)
     visit_process(walk, (int)child, depth + 1);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion)
-static void visit_thread(walk *walk, int pid, int tid, bool strange, unsigned depth) {
+static void visit_thread(walk *walk, int pid, int tid, bool foreign, unsigned depth) {
   const actor *actor = actor_of(tid);
   bool skips = tid == walk->self || (walk->skip_waiting && actor && actor->state != ACTOR_RUNNING);
   thread_facts facts = skips ? (thread_facts){0} : thread_inspect(pid, tid);
   if (facts.state == 'R' || facts.state == 'D') {
     walk->found.busy = true;
     walk->found.cpu += facts.cpu;
-  } else if (facts.state && strange) {
-    judge_stranger(&walk->found, pid, tid);
+  } else if (facts.state && foreign) {
+    judge_foreign(&walk->found, pid, tid);
   }
-  if (walk->descends && (strange || actor || tid == pid)) visit_children(walk, pid, tid, depth);
+  if (walk->descends && (foreign || actor || tid == pid)) visit_children(walk, pid, tid, depth);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion)
@@ -99,15 +99,15 @@ static void visit_process(walk *walk, int pid, unsigned depth) {
   snprintf(path, sizeof path, "/proc/%d/task", pid);
   DIR *threads = depth < MAX_DEPTH ? opendir(path) : NULL;
   if (!threads) return;
-  bool strange = !note_visit(walk, pid) && pid != getpid();
-  walk->found.strangers += strange;
+  bool foreign = !note_visit(walk, pid) && pid != getpid();
+  walk->found.has_foreign |= foreign;
   for (struct dirent *entry; (entry = readdir(threads));)
     if (entry->d_name[0] != '.')
-      visit_thread(walk, pid, (int)strtol(entry->d_name, NULL, 10), strange, depth);
+      visit_thread(walk, pid, (int)strtol(entry->d_name, NULL, 10), foreign, depth);
   closedir(threads);
 }
 
-static census count_all(bool skip_waiting) {
+static thread_scan scan_once(bool skip_waiting) {
   walk walk = {.self = gettid(), .skip_waiting = skip_waiting, .descends = true};
   visit_process(&walk, this_world->root, 0);
   for (unsigned i = 0; i < this_world->actor_limit; i++) /* orphans */
@@ -116,27 +116,28 @@ static census count_all(bool skip_waiting) {
   return walk.found;
 }
 
-/* A count is no snapshot: a process that was found asleep may be woken by one that then falls
+/* A scan is no snapshot: a process that was found asleep may be woken by one that then falls
  * asleep or ends before its turn. */
-census census_take(bool skip_waiting) {
-  census found = count_all(skip_waiting);
-  return found.busy || !(found.strangers || this_world->unsettled) ? found
-                                                                   : count_all(skip_waiting);
+thread_scan scan_world(bool skip_waiting) {
+  thread_scan found = scan_once(skip_waiting);
+  return found.busy || !(found.has_foreign || this_world->expects_activity)
+             ? found
+             : scan_once(skip_waiting);
 }
 
-census census_of_threads(void) {
+thread_scan scan_own_threads(void) {
   walk walk = {.self = gettid(), .skip_waiting = true};
   visit_process(&walk, getpid(), 0);
   return walk.found;
 }
 
-bool patience_is_over(patience *patience, rondo_time cpu, rondo_time limit) {
+bool busy_for(busy_meter *meter, rondo_time cpu, rondo_time limit) {
   rondo_time now = monotonic_now();
-  if (!patience->began) patience->began = now;
+  if (!meter->began) meter->began = now;
   /* The sum leaps when a thread that has run before becomes busy. */
-  else if (cpu > patience->last_cpu && cpu - patience->last_cpu <= 4 * 10 * RONDO_MILLISECOND)
-    patience->used += cpu - patience->last_cpu;
-  patience->last_cpu = cpu;
-  rondo_time waited = now - patience->began;
-  return (patience->used >= limit && waited >= limit) || waited >= LONGEST_WAIT_FACTOR * limit;
+  else if (cpu > meter->last_cpu && cpu - meter->last_cpu <= 4 * 10 * RONDO_MILLISECOND)
+    meter->used += cpu - meter->last_cpu;
+  meter->last_cpu = cpu;
+  rondo_time waited = now - meter->began;
+  return (meter->used >= limit && waited >= limit) || waited >= LONGEST_WAIT_FACTOR * limit;
 }

@@ -1,8 +1,9 @@
-#include "schedule/reversal.h"
+#include "search/reversal.h"
 
 #include <stdlib.h>
 
-#include "schedule/strategy.h"
+#include "schedule/choice.h"
+#include "schedule/priority.h"
 
 enum { MAX_RANKS = 12 }; /* Each lengthens the token. */
 
@@ -22,7 +23,7 @@ static size_t find_chains(const history *usual, chain *chains) {
   size_t count = 0;
   for (uint32_t i = 0; i < usual->choice_count; i++) {
     const rondo_choice *choice = &usual->choices[i];
-    if (choice->type >= RONDO_CHOICE_ENTRY) continue;
+    if (!choice_is(choice, RONDO_FORM_WAIT)) continue;
     chain *own = find(chains, count, choice->source);
     if (!own) *(own = &chains[count++]) = (chain){.first = choice};
     own->end = i;
@@ -57,7 +58,7 @@ void reversal_plan(const history *usual, rondo_schedule *schedule) {
   /* The last chains come first, since a test runner's own start comes before the tests. */
   for (size_t i = count; i-- && schedule->decision_count < MAX_RANKS;)
     if (competes(&chains[i]) && was_overtaken(chains, count, &chains[i]))
-      rondo_schedule_decide(schedule, strategy_rank_key(chains[i].first->source),
+      rondo_schedule_decide(schedule, priority_rank_key(chains[i].first->source),
                             chains[i].end + 1);
   free(chains);
 }

@@ -1,23 +1,29 @@
-/* Which schedule to try next: the one that is likeliest to fail, the usual one, a few more that
- * differ most from it, and then by turns the tree of all orders, random priorities, and changes to
- * runs that showed something new.
+/* Which schedule to try next. The search opens with fixed ones: the contrary one, which is
+ * likeliest to fail, the usual one, and a few that differ most from that. Then it takes turns
+ * among:
  *
- * It learns from runs in the order of their numbers, and at fixed moments. So it proposes the same
- * schedules however many run at once. */
+ *   - the tree of all orders. Its root is the usual run, and each child changes one choice of its
+ *     parent's log to the next value. When the tree is used up, every order was tried.
+ *   - random priorities.
+ *   - one change to the usual run or to a novel one, in which two events met for the first time.
+ *
+ * Several runs may be under way at once. The search learns from them in the order of their numbers,
+ * and at fixed moments, so it proposes the same schedules however many that are. */
 #include <errno.h>
 #include <stdlib.h>
 
 #include "base/options.h"
+#include "schedule/choice.h"
 #include "schedule/hash.h"
-#include "schedule/history.h"
-#include "schedule/reversal.h"
+#include "search/history.h"
+#include "search/reversal.h"
 
 enum {
   DEFAULT_RUNS = 100,
   MAX_UNDER_WAY = 32,
   SMALL_TREE = 16, /* choices that have an alternative, in the usual run */
   PAIR_BITS = 1 << 20,
-  MAX_FAVOURITES = 32,
+  MAX_NOVEL = 32,
   UNCONTROLLED = RONDO_WORLD_SEVERAL | RONDO_WORLD_STRANGERS | RONDO_WORLD_REAL_TIME |
                  RONDO_WORLD_PARALLEL | RONDO_WORLD_OVERFLOW | RONDO_WORLD_CROWDED,
 };
@@ -33,19 +39,22 @@ typedef struct run {
    * those from there on, so no sequence of choices comes twice. */
   bool in_tree;
   uint32_t branch, prefix_sum, cursor;
-  bool favourite;
+  bool is_novel;
 } run;
 
 struct rondo_search {
   rondo_search_options options;
   run *runs;
-  uint32_t capacity, proposed, absorbed;
+  uint32_t capacity, proposed, learned;
   uint32_t usual; /* the number of the usual run, which is the root of the tree */
   uint32_t next_opening, turn;
   uint32_t expanding; /* the runs before it have no more children */
   uint32_t root_children;
-  bool is_small, tree_is_sound, wrote, pruned;
-  uint32_t favourites[MAX_FAVOURITES], favourite_count;
+  bool is_small;
+  bool tree_is_sound; /* each of its runs has been a function of its schedule alone */
+  bool wrote;         /* a run has changed files */
+  bool pruned;        /* the starts of reads were left out of the tree, before that was known */
+  uint32_t novel[MAX_NOVEL], novel_count;
   uint8_t pairs[PAIR_BITS / 8]; /* which source has been seen to follow which */
 };
 
@@ -81,6 +90,7 @@ static uint32_t draw(const rondo_search *search, uint32_t salt) {
   return mix(mix(mix(search->options.seed, search->options.shard), search->proposed), salt);
 }
 
+/* When a read starts matters only in a program that changes files. */
 static bool has_alternative(const rondo_search *search, const rondo_choice *choice) {
   return choice->flags & RONDO_CHOICE_HAS_NEXT &&
          (search->wrote || !(choice->flags & RONDO_CHOICE_ONLY_READS));
@@ -103,43 +113,40 @@ static bool note_pairs(rondo_search *search, const history *history) {
 static void forget_if_unused(rondo_search *search, uint32_t number) {
   run *run = &search->runs[number];
   bool has_children = run->in_tree && number >= search->expanding;
-  if (number != search->usual && number < search->absorbed && !run->favourite && !has_children)
+  if (number != search->usual && number < search->learned && !run->is_novel && !has_children)
     history_forget(&run->history);
 }
 
-static void favour(rondo_search *search, uint32_t number) {
-  uint32_t *place = &search->favourites[search->favourite_count++ % MAX_FAVOURITES];
-  if (search->favourite_count > MAX_FAVOURITES) {
-    search->runs[*place].favourite = false;
+static void keep_as_novel(rondo_search *search, uint32_t number) {
+  uint32_t *place = &search->novel[search->novel_count++ % MAX_NOVEL];
+  if (search->novel_count > MAX_NOVEL) {
+    search->runs[*place].is_novel = false;
     forget_if_unused(search, *place);
   }
   *place = number;
-  search->runs[number].favourite = true;
+  search->runs[number].is_novel = true;
 }
 
-static void absorb(rondo_search *search) {
-  uint32_t number = search->absorbed++;
+/* From the next run. Gives false if that is still under way. */
+static bool learn_next(rondo_search *search) {
+  if (!search->runs[search->learned].history.reported) return false;
+  uint32_t number = search->learned++;
   run *run = &search->runs[number];
   const history *history = &run->history;
   search->wrote |= history->marks & (RONDO_WORLD_WROTE | UNCONTROLLED);
   bool strayed = run->in_tree && history_sum(history, run->branch) != run->prefix_sum;
   if (strayed || history->marks & UNCONTROLLED || history->sampled) search->tree_is_sound = false;
-  if (note_pairs(search, history)) favour(search, number);
+  if (note_pairs(search, history)) keep_as_novel(search, number);
   forget_if_unused(search, number);
-  if (number != search->usual) return;
+  if (number != search->usual) return true;
   uint32_t alternatives = 0;
   for (uint32_t i = 0; i < history->choice_count; i++)
     alternatives += has_alternative(search, &history->choices[i]);
   search->is_small = alternatives <= SMALL_TREE && search->tree_is_sound;
-}
-
-/* Gives false if that run is still under way. */
-static bool absorb_next(rondo_search *search) {
-  if (!search->runs[search->absorbed].history.reported) return false;
-  absorb(search);
   return true;
 }
 
+/* The shards share out the children of the root. */
 static bool is_ours(rondo_search *search, const run *parent) {
   return parent != &search->runs[search->usual] ||
          search->root_children % search->options.shards == search->options.shard;
@@ -151,8 +158,8 @@ static int find_branch(rondo_search *search) {
   for (; search->expanding < search->proposed; forget_if_unused(search, search->expanding++)) {
     run *parent = &search->runs[search->expanding];
     if (!parent->in_tree) continue;
-    while (search->absorbed <= search->expanding)
-      if (!absorb_next(search)) return -EAGAIN;
+    while (search->learned <= search->expanding)
+      if (!learn_next(search)) return -EAGAIN;
     for (; parent->cursor < parent->history.choice_count; parent->cursor++) {
       const rondo_choice *choice = &parent->history.choices[parent->cursor];
       bool counts = has_alternative(search, choice);
@@ -184,7 +191,7 @@ static bool change_one(const rondo_search *search, const history *base, bool wri
     const rondo_choice *choice = &base->choices[(start + i) % base->choice_count];
     bool writes = choice->type == RONDO_CHOICE_START && !(choice->flags & RONDO_CHOICE_ONLY_READS);
     if ((writes_only && !writes) || (!choice->value && !has_alternative(search, choice))) continue;
-    uint32_t most = choice->type < RONDO_CHOICE_ENTRY ? RONDO_ALWAYS : 1;
+    uint32_t most = choice_is(choice, RONDO_FORM_WAIT) ? RONDO_ALWAYS : 1;
     rondo_schedule_decide(schedule, choice->key, choice->value ? 0 : most);
     return true;
   }
@@ -192,12 +199,10 @@ static bool change_one(const rondo_search *search, const history *base, bool wri
 }
 
 static void propose_change(rondo_search *search, rondo_schedule *schedule) {
-  uint32_t count =
-      search->favourite_count < MAX_FAVOURITES ? search->favourite_count : MAX_FAVOURITES;
+  uint32_t count = search->novel_count < MAX_NOVEL ? search->novel_count : MAX_NOVEL;
   bool from_usual = !count || draw(search, 1) % 2;
   const history *base =
-      &search->runs[from_usual ? search->usual : search->favourites[draw(search, 2) % count]]
-           .history;
+      &search->runs[from_usual ? search->usual : search->novel[draw(search, 2) % count]].history;
   history_restore(base, schedule);
   bool writes_only = draw(search, 4) % 2;
   if (!change_one(search, base, writes_only, schedule)) change_one(search, base, false, schedule);
@@ -229,15 +234,14 @@ static bool propose_opening(rondo_search *search, rondo_schedule *schedule) {
 
 /* Up to the usual one, each runs alone, so that nothing disturbs what the others are held against.
  */
-static bool must_absorb(const rondo_search *search) {
-  return search->absorbed < search->proposed &&
-         (search->absorbed <= search->usual ||
-          search->absorbed + MAX_UNDER_WAY <= search->proposed);
+static bool must_learn(const rondo_search *search) {
+  return search->learned < search->proposed &&
+         (search->learned <= search->usual || search->learned + MAX_UNDER_WAY <= search->proposed);
 }
 
 static int propose(rondo_search *search, run *run, rondo_schedule *schedule) {
-  while (must_absorb(search))
-    if (!absorb_next(search)) return -EAGAIN;
+  while (must_learn(search))
+    if (!learn_next(search)) return -EAGAIN;
   run->in_tree = search->proposed == search->usual;
   if (search->proposed < search->usual) schedule->strategy = RONDO_STRATEGY_CONTRARY;
   if (search->proposed <= search->usual) return 0;
@@ -288,6 +292,6 @@ int rondo_search_report(rondo_search *search, int number, const rondo_world *wor
 
 bool rondo_search_complete(rondo_search *search) {
   if (!search || search->proposed <= search->usual || find_branch(search) != -ENOENT) return false;
-  while (search->absorbed < search->proposed && absorb_next(search)) continue;
+  while (search->learned < search->proposed && learn_next(search)) continue;
   return tree_is_whole(search) && (search->options.shards == 1 || search->root_children == 0);
 }

@@ -1,10 +1,12 @@
-#include "schedule/history.h"
+#include "search/history.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "schedule/choice.h"
 #include "schedule/hash.h"
+#include "schedule/world.h"
 
 int history_keep_schedule(history *history, const rondo_schedule *schedule) {
   history->strategy = schedule->strategy;
@@ -18,17 +20,17 @@ int history_keep_schedule(history *history, const rondo_schedule *schedule) {
 }
 
 int history_keep_run(history *history, const rondo_world *world) {
-  rondo_world_report run = {.size = sizeof run};
-  rondo_world_get_report(world, &run);
+  const rondo_choice *log = world->state->choices;
+  size_t logged = (size_t)(world_log_end(world) - log);
   history->reported = true;
-  history->marks = run.marks;
-  history->sampled = run.choice_count > MAX_KEPT_CHOICES;
-  size_t count = history->sampled ? MAX_KEPT_CHOICES : run.choice_count;
+  history->marks = world->state->marks;
+  history->sampled = logged > MAX_KEPT_CHOICES;
+  size_t count = history->sampled ? MAX_KEPT_CHOICES : logged;
   history->choices = calloc(count + 1, sizeof(rondo_choice));
   if (!history->choices) return -ENOMEM;
   for (size_t i = 0; i < count; i++) {
-    const rondo_choice *choice = &run.choices[i * run.choice_count / count];
-    if (choice->type < RONDO_CHOICE_NOTE) history->choices[history->choice_count++] = *choice;
+    const rondo_choice *choice = &log[i * logged / count];
+    if (!choice_is(choice, RONDO_FORM_NOTE)) history->choices[history->choice_count++] = *choice;
   }
   return 0;
 }

@@ -1,6 +1,6 @@
 /* What a search keeps of one run. */
-#ifndef SCHEDULE_HISTORY_H
-#define SCHEDULE_HISTORY_H
+#ifndef SEARCH_HISTORY_H
+#define SEARCH_HISTORY_H
 
 #include <rondo/schedule.h>
 

@@ -1,0 +1,257 @@
+/* Descriptors under a schedule: when each is seen to be ready, and how its bytes are cut into
+ * reads.
+ *
+ * A descriptor has one event at a time, which is held for as long as the kernel goes on reporting
+ * it. Signals, changes of files, stdout and stderr have none: poll delivers those as they come. */
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "schedule/cuts.h"
+#include "schedule/hash.h"
+#include "schedule/peer.h"
+#include "schedule/scheduler.h"
+
+enum { SPLIT_SALT = 1, LONGEST_READ = 65536, PAUSE_NS = 20000 };
+
+typedef struct descriptor {
+  held_event event;
+  watcher *watcher;
+  ready_event ready; /* its key is the back end's, which changes when the watcher lets go */
+  uint64_t ready_in; /* the last gathering that found it */
+  unsigned deliveries;
+  medium medium;
+  ports ports;
+  bool inspected;
+  bool inside;   /* its other end is known to belong to the world */
+  bool accepted; /* this loop has both ends of the connection */
+  uint32_t pieces[MAX_CUTS], piece_count, next_piece; /* the sizes of the next reads */
+  size_t read_size;                                   /* of the one that is under way, or 0 */
+} descriptor;
+
+static descriptor *descriptor_at(list *node) { return CONTAINER_OF(node, descriptor, event.peers); }
+
+static bool is_current(const scheduler *self, const descriptor *one) {
+  const interest *interest = backend_interest(&self->loop->poller.backend, one->ready.key);
+  return interest && interest->owner == one->watcher;
+}
+
+static descriptor *descriptor_of(const scheduler *self, int fd) {
+  descriptor *found = self && (size_t)fd < self->fd_capacity ? self->by_fd[fd] : NULL;
+  return found && is_current(self, found) ? found : NULL;
+}
+
+static bool reserve(scheduler *self, size_t fd) {
+  size_t old = self->fd_capacity, capacity = 2 * fd + 32;
+  if (fd < old) return true;
+  descriptor **table = reallocarray(self->by_fd, capacity, sizeof(descriptor *));
+  if (!table) return false;
+  memset(table + old, 0, (capacity - old) * sizeof(descriptor *));
+  self->by_fd = table;
+  self->fd_capacity = capacity;
+  return true;
+}
+
+/* Whether stdout has to wait depends on what it leads to, so it must not rename anything. */
+static bool is_output(int fd) { return fd == 1 || fd == 2; }
+
+void descriptors_add(rondo_loop *loop, watcher *watcher) {
+  scheduler *self = scheduler_of(loop);
+  if (!self || !watcher->kind || is_output(watcher->fd) || descriptor_of(self, watcher->fd)) return;
+  descriptor *made = reserve(self, (size_t)watcher->fd) ? calloc(1, sizeof *made) : NULL;
+  if (!made) return;
+  made->watcher = watcher;
+  made->ready.key = backend_key(&loop->poller.backend, watcher->fd);
+  scheduler_begin(self, &made->event, watcher->kind == RONDO_KIND_TCP ? KEY_TCP : KEY_DESCRIPTOR,
+                  watcher->kind);
+  self->by_fd[watcher->fd] = made;
+  list_append(&self->descriptors, &made->event.peers);
+}
+
+/* A server's end of a connection takes its turns with the client's, if this loop has that too. */
+static void pair_with_client(scheduler *self, descriptor *served) {
+  for (list *node = self->descriptors.next; node != &served->event.peers; node = node->next) {
+    descriptor *client = descriptor_at(node);
+    if (client->ports.own != served->ports.other || client->ports.other != served->ports.own)
+      continue;
+    client->accepted = served->accepted = true;
+    source *own = &served->event.source;
+    own->priority = priority_following(own->priority, client->event.source.priority);
+  }
+}
+
+/* And a listener, with the most urgent client that waits for it. */
+static void pair_with_backlog(scheduler *self, descriptor *listener) {
+  priority most = 0;
+  LIST_EACH (node, &self->descriptors) {
+    const descriptor *client = descriptor_at(node);
+    if (!client->accepted && client->ports.other && client->ports.other == listener->ports.own &&
+        client->event.source.priority > most)
+      most = client->event.source.priority;
+  }
+  source *own = &listener->event.source;
+  if (most) own->priority = priority_following(own->priority, most);
+}
+
+void descriptors_inspect_new(scheduler *self) {
+  LIST_EACH (node, &self->descriptors) {
+    descriptor *each = descriptor_at(node);
+    if (each->inspected || !is_current(self, each)) continue;
+    each->inspected = true;
+    each->medium = peer_inspect(each->watcher->fd, &each->ports);
+    if (each->ports.other && each->event.source.priority) pair_with_client(self, each);
+  }
+}
+
+static bool has_pieces_left(const descriptor *one) { return one->next_piece < one->piece_count; }
+
+static void hold_next_event(scheduler *self, descriptor *one) {
+  event_hold(self, &one->event, RONDO_CHOICE_READY, mix(one->event.source.key, ~one->deliveries));
+}
+
+static void hold(scheduler *self, descriptor *one, unsigned events) {
+  one->ready.events = events;
+  one->ready_in = self->gatherings;
+  held_event *event = &one->event;
+  event->action = (uint8_t)(events & one->watcher->wanted & (RONDO_READABLE | RONDO_WRITABLE));
+  if (one->medium == MEDIUM_LISTENER) {
+    event->kind = RONDO_KIND_ACCEPT;
+    pair_with_backlog(self, one);
+  }
+  if (list_linked(&event->link)) return;
+  rondo_time hold_until = event->hold_until;
+  hold_next_event(self, one);
+  /* The pieces of one read share its delay. */
+  if (has_pieces_left(one) && hold_until > this_world->now) event->hold_until = hold_until;
+}
+
+static int by_descriptor(const void *one, const void *other) {
+  return (int)((const ready_event *)one)->key - (int)((const ready_event *)other)->key;
+}
+
+void descriptors_hold(scheduler *self) {
+  poller *poller = &self->loop->poller;
+  ready_event *first = poller->ready + poller->ready_next,
+              *end = poller->ready + poller->ready_count;
+  /* The kernel lists them as they became ready, and only actors write in the same order each time.
+   */
+  if (self->has_spawned) qsort(first, (size_t)(end - first), sizeof *first, by_descriptor);
+  self->gatherings++;
+  poller->ready_count = poller->ready_next = 0;
+  for (ready_event *ready = first; ready < end; ready++) {
+    watcher *watcher = watcher_of(self->loop, *ready);
+    descriptor *known = watcher ? descriptor_of(self, watcher->fd) : NULL;
+    if (known) hold(self, known, ready->events);
+    if (watcher && !known) poller->ready[poller->ready_count++] = *ready;
+  }
+  /* One that is closed may still be the source of a callback, if that is running the loop. */
+  for (list *node = self->descriptors.next, *next; node != &self->descriptors; node = next) {
+    next = node->next;
+    descriptor *each = descriptor_at(node), **slot = &self->by_fd[(uint32_t)each->ready.key];
+    if (each->ready_in != self->gatherings) list_remove(&each->event.link);
+    if (is_current(self, each) || self->loop->observers.depth) continue;
+    assert(!list_linked(&each->event.link));
+    list_remove(node);
+    if (*slot == each) *slot = NULL;
+    free(each);
+  }
+}
+
+bool descriptor_may_go(const scheduler *self, const held_event *event) {
+  return watcher_of(self->loop, ((const descriptor *)event)->ready);
+}
+
+/* `value` is that of a RONDO_CHOICE_SPLIT. */
+static void plan_pieces(descriptor *one, uint32_t value, uint32_t size) {
+  one->next_piece = 0;
+  one->pieces[0] = value - 1;
+  one->piece_count = 1;
+  if (value > 1) return;
+  unsigned char *bytes = malloc(size);
+  ssize_t seen = bytes ? recv(one->watcher->fd, bytes, size, MSG_PEEK | MSG_DONTWAIT) : 0;
+  one->piece_count = seen > 0 ? cuts_find(bytes, (uint32_t)seen, one->pieces) : 0;
+  free(bytes);
+}
+
+/* Where the first write ends, or 0 if there is only one. Only a child that is not on rondo needs
+ * this: an actor can pause between its writes. */
+static uint32_t end_of_first_write(const scheduler *self, const descriptor *one, uint32_t size) {
+  if (!self->has_spawned || this_world->marks & RONDO_WORLD_SEVERAL) return 0;
+  uint32_t end = peer_first_write(one->watcher->fd, size);
+  return end < size ? end : 0;
+}
+
+static void choose_split(scheduler *self, descriptor *one, uint32_t size) {
+  if (has_pieces_left(one) || !scheduler_chooses(self)) return;
+  if (this_world->schedule.flags & RONDO_SCHEDULE_NO_SPLIT) return;
+  if (size < 2 || one->medium == MEDIUM_OTHER) return;
+  bool is_atomic = one->medium == MEDIUM_LOCAL && size <= ATOMIC_PIPE_WRITE;
+  uint32_t only_cut = is_atomic ? end_of_first_write(self, one, size) : 0;
+  if (is_atomic && !only_cut) return;
+  rondo_choice split =
+      choice_about(self, &one->event, RONDO_CHOICE_SPLIT, mix(one->event.key, SPLIT_SALT));
+  split.amount = size;
+  split.action = 0;
+  if (choice_make(&split, only_cut ? 1 : size) && only_cut) split.value = only_cut + 1;
+  if (split.value) plan_pieces(one, split.value, size);
+  world_log(split);
+}
+
+void descriptor_release(scheduler *self, held_event *event, poll_event *next) {
+  descriptor *one = (descriptor *)event;
+  *next = (poll_event){POLL_DESCRIPTOR, one->ready.events, .watcher = one->watcher, .held = event};
+  bool is_stream = event->kind == RONDO_KIND_TCP || event->kind == RONDO_KIND_PIPE;
+  int size = 0;
+  if (is_stream && event->action & RONDO_READABLE &&
+      ioctl(one->watcher->fd, FIONREAD, &size) == 0 && size > 0) {
+    next->events &= ~(unsigned)RONDO_HANG_UP; /* The end of the stream is an event of its own. */
+    choose_split(self, one, size < LONGEST_READ ? (uint32_t)size : LONGEST_READ);
+    if (has_pieces_left(one)) one->read_size = one->pieces[one->next_piece++];
+  }
+  one->deliveries++;
+}
+
+void descriptor_delivered(scheduler *self, held_event *event, unsigned events) {
+  descriptor *one = (descriptor *)event;
+  one->read_size = 0;
+  if (events == one->ready.events || has_pieces_left(one)) return;
+  /* The end usually follows the last bytes at once, and so comes before the writer's exit. */
+  hold_next_event(self, one);
+  event->gathered = true;
+  list_remove(&event->link);
+  list_prepend(&self->held, &event->link);
+}
+
+size_t descriptors_read_size(rondo_loop *loop, int fd, size_t room) {
+  const descriptor *one = descriptor_of(loop->scheduler, fd);
+  return one && one->read_size && one->read_size < room ? one->read_size : room;
+}
+
+/* So the reader may see this write apart from the next, and act before the writer goes on. */
+void descriptors_after_write(rondo_loop *loop, int fd) {
+  scheduler *self = scheduler_of(loop);
+  if (!self || !actor_has_company()) return;
+  /* A terminal is opened again under another number. */
+  if ((is_output(fd) && !peer_is_inside(fd, MEDIUM_LOCAL)) || isatty(fd)) return;
+  if (!choose_now(self, RONDO_CHOICE_PAUSE, 0)) return;
+  this_world->changes++;
+  permit_sleep(this_world->now + PAUSE_NS);
+}
+
+bool descriptors_reach_outside(scheduler *self) {
+  LIST_EACH (node, &self->descriptors) {
+    descriptor *each = descriptor_at(node);
+    if (!is_current(self, each) || !each->watcher->wanted || list_linked(&each->event.link))
+      continue;
+    int fd = each->watcher->fd;
+    if (!each->inside) each->inside = peer_is_inside(fd, each->medium);
+    if (!each->inside || (each->medium == MEDIUM_TCP && peer_has_bytes_under_way(fd))) return true;
+  }
+  const backend *backend = &self->loop->poller.backend;
+  for (int fd = 1; is_output(fd) && (size_t)fd < backend->interest_count; fd++)
+    if (backend->interests[fd].events && !peer_is_inside(fd, MEDIUM_LOCAL)) return true;
+  return false;
+}

@@ -1,0 +1,52 @@
+/* Every point at which the layers below call the scheduler, beside those of an observer. */
+#include "pool/job.h"
+#include "schedule/scheduler.h"
+#include "schedule/virtual_clock.h"
+
+/* An engine reads the loop's time for each timer that it starts. */
+static void before_update_now(rondo_loop *loop) {
+  scheduler *self = scheduler_of(loop);
+  if (self && loop->flags & RONDO_LOOP_AUXILIARY && loop->now) waiting_before_clock_read(self);
+}
+
+/* Only another actor sends its wake-ups at the same point in every run. */
+static bool holds_wakeup(const rondo_loop *loop) {
+  const actor *receiver = loop->scheduler ? loop->scheduler->actor : NULL;
+  return this_actor && receiver && this_actor != receiver;
+}
+
+static void describe_job(rondo_loop *loop, const rondo_file_op *op) {
+  if (loop->scheduler) loop->scheduler->next_file = op;
+}
+
+static void expect_activity(void) { this_world->expects_activity = true; }
+
+static const loop_hook_table for_loop = {
+    .read_clock = clock_read,
+    .before_update_now = before_update_now,
+    .begin_poll = waiting_begin_poll,
+    .wait = waiting_wait,
+    .hold = events_hold,
+    .choose = events_choose,
+    .before_watch = descriptors_add,
+    .holds_wakeup = holds_wakeup,
+};
+
+static const pool_hook_table for_pool = {jobs_take, jobs_cancel, jobs_start_all};
+
+static const io_hook_table for_io = {
+    .read_size = descriptors_read_size,
+    .after_write = descriptors_after_write,
+    .describe_job = describe_job,
+    .before_file = jobs_before_file,
+    .after_file = file_dates_after_file,
+    .after_spawn = children_add,
+    .holds_exit = children_include,
+    .before_kill = expect_activity,
+};
+
+void hooks_install(bool on) {
+  loop_hooks = on ? &for_loop : NULL;
+  pool_hooks = on ? &for_pool : NULL;
+  io_hooks = on ? &for_io : NULL;
+}

@@ -1,0 +1,11 @@
+/* A trail is what a token keeps of its run: checksums of the keys of the first 1, 2, 4... choices,
+ * and of all. With it a replay can tell between which two choices it left that run. */
+#ifndef SEARCH_TRAIL_H
+#define SEARCH_TRAIL_H
+
+#include <stdint.h>
+
+/* How many checksums a run of so many choices has. */
+unsigned trail_size(uint32_t length);
+
+#endif
