@@ -16,7 +16,7 @@ COMPILE = @cmake --build $(BUILD) -j $(JOBS)
 
 SOURCES = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 
-.PHONY: all run test test-packages package abi-baseline bench soak fuzz coverage lint format clean
+.PHONY: all run test test-browsers test-packages package abi-baseline bench soak fuzz coverage lint format clean
 .NOTPARALLEL:
 
 all:
@@ -37,6 +37,14 @@ test:
 	$(CONFIGURE) -DRONDO_TESTS=ON
 	$(COMPILE)
 	ctest --test-dir $(BUILD) -j $(JOBS) -R '$(TESTS)' --output-on-failure --no-tests=error
+
+test-browsers:
+	$(INSTALL_PACKAGES) test browser firefox
+	@$(MAKE) --no-print-directory --silent node_modules
+	$(CONFIGURE) -DRONDO_TESTS=ON
+	$(COMPILE) --target rondo viewer_sleeper_program
+	for browser in chromium firefox; do RONDO_BUILD_DIR=$(BUILD) RONDO_TEST_BROWSER=$$browser \
+		node --test --test-concurrency=1 tests/viewer/*.test.js tests/viewer/*.slow.js || exit; done
 
 test-packages:
 	$(INSTALL_PACKAGES) test cpack package-tests

@@ -21,7 +21,7 @@
 
 #define TAP_FILE "librondo-tap.so"
 
-enum { MAX_OUTPUTS = 8 };
+enum { MAX_OUTPUTS = 8, DEFAULT_MAX_SIZE = 512 << 20 };
 
 typedef struct request {
   const char *outputs[MAX_OUTPUTS];
@@ -170,6 +170,7 @@ static int record(request *request) {
 
 static int trace_main(int argc, char **argv) {
   static request request; /* The process that reports destroys its world. */
+  request.max_size = DEFAULT_MAX_SIZE;
   read_options(&request, argc, argv);
   for (size_t i = 0; i < request.output_count; i++) {
     int status = file_view_check(request.outputs[i]);
@@ -187,7 +188,7 @@ const subcommand trace_subcommand = {
         "                         May be repeated.\n"
         "  --internal             Show Node's own callbacks in the terminal view too.\n"
         "  --from FILE.json       Show a saved trace; its terminal view goes to stdout.\n"
-        "  --max-size SIZE        Where the recording stops: from 64K to 4G. The default is 64M.\n"
+        "  --max-size SIZE        Where the recording stops: from 64K to 4G. The default is 512M.\n"
         "  --schedule TOKEN       Trace an order that rondo explore has found.\n"
         "  --backend uring|epoll  As for rondo run.\n"
         "\n"

@@ -6,6 +6,7 @@ add_library(rondo_survey STATIC ${survey_sources})
 target_include_directories(rondo_survey PUBLIC uv)
 
 find_library(JANSSON_ARCHIVE NAMES libjansson.a jansson REQUIRED)
+find_library(ZLIB_ARCHIVE NAMES libz.a z REQUIRED)
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(rondo ${command_sources})
 file(RELATIVE_PATH private_dir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/rondo)
@@ -13,7 +14,7 @@ target_compile_definitions(rondo PRIVATE PRIVATE_DIR_FROM_BIN="${private_dir}"
                                          SANITIZER_RUNTIME="${RONDO_SANITIZER_RUNTIME}")
 # Each shared library would add to the start of every command, so these are linked in.
 target_link_libraries(rondo PRIVATE rondo_survey $<TARGET_FILE:rondo_static> ${URING_ARCHIVE}
-                                    ${JANSSON_ARCHIVE})
+                                    ${JANSSON_ARCHIVE} ${ZLIB_ARCHIVE})
 target_include_directories(rondo PRIVATE include)
 add_dependencies(rondo rondo_static rondo-uv)
 

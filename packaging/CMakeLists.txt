@@ -21,9 +21,9 @@ install_from_help(fish rondo.fish ${CMAKE_INSTALL_DATADIR}/fish/vendor_completio
 
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/README.md TYPE DOC OPTIONAL)
-# These two are linked into the command, so their notices go with it.
-foreach(library jansson uring)
-  install(FILES /usr/share/doc/lib${library}-dev/copyright TYPE DOC RENAME LICENSE.lib${library}
+# These are linked into the command, so their notices go with it.
+foreach(library libjansson liburing zlib1g)
+  install(FILES /usr/share/doc/${library}-dev/copyright TYPE DOC RENAME LICENSE.${library}
           OPTIONAL)
 endforeach()
 

@@ -2,7 +2,6 @@
 // Turns buttons and keys into moves, and plays the steps one after another.
 
 /** @import { Moment } from './tour.js' */
-/** @import { Step } from './trace.js' */
 /** @import { Timeline } from './timeline.js' */
 
 const { find } = require('./dom.js');
@@ -15,10 +14,12 @@ class Controls {
   #go;
   #now;
   #timer = 0;
+  /** Among the slowest, the rank of the step that L has led to; -1 after any other move. */
+  #slowRank = -1;
   #scrubber = /** @type {HTMLInputElement} */ (find('#scrubber'));
 
   /**
-   * @param {(step: Step) => void} go
+   * @param {(index: number) => void} go
    * @param {() => Moment} now
    * @param {Timeline} timeline
    */
@@ -43,13 +44,14 @@ class Controls {
     const keys = {
       ArrowLeft: (event) => (event.shiftKey ? go(now().tour.turnBefore(now())) : buttons.back()),
       ArrowRight: (event) => (event.shiftKey ? go(now().tour.turnAfter(now())) : buttons.forward()),
-      ArrowUp: buttons.back,
-      ArrowDown: buttons.forward,
       Home: buttons.first,
       End: buttons.last,
       ' ': buttons.play,
-      s: () => go(now().cause ?? now().step),
-      l: () => go(now().tour.slowest()),
+      s: () => go((now().cause ?? now().step).index),
+      n: () => go(now().sequels[0] ?? now().step.index),
+      l: () => this.#nextSlowest(),
+      r: () => find(now().tour.request ? '#all-steps' : '#follow').click(),
+      '/': () => find('#search').focus(),
       i: () => find('#internals').click(),
       '+': buttons['zoom-in'],
       '=': buttons['zoom-in'],
@@ -66,7 +68,7 @@ class Controls {
 
   /** @param {Moment} moment */
   show({ position, step, tour }) {
-    const last = tour.steps.length - 1;
+    const last = tour.indices.length - 1;
     const words = `Step ${number(position + 1)} of ${number(last + 1)}`;
     find('#position').textContent = words;
     this.#scrubber.max = String(last);
@@ -76,16 +78,24 @@ class Controls {
     find('#first').ariaDisabled = find('#back').ariaDisabled = String(position === 0);
     find('#last').ariaDisabled = find('#forward').ariaDisabled = String(position === last);
     this.#setPlaying(false);
+    this.#slowRank = -1;
+  }
+
+  #nextSlowest() {
+    const slowest = this.#now().tour.bySlowness();
+    const rank = (this.#slowRank + 1) % slowest.length;
+    this.#go(slowest[rank] ?? this.#now().step.index);
+    this.#slowRank = rank;
   }
 
   /** @param {number} distance */
   #moveBy(distance) {
     const { position, tour } = this.#now();
-    this.#go(tour.steps[Math.max(0, Math.min(position + distance, tour.steps.length - 1))]);
+    this.#go(tour.indices[Math.max(0, Math.min(position + distance, tour.indices.length - 1))]);
   }
 
   #atEnd() {
-    return this.#now().position === this.#now().tour.steps.length - 1;
+    return this.#now().position === this.#now().tour.indices.length - 1;
   }
 
   #playOrPause() {
@@ -117,8 +127,9 @@ class Controls {
  */
 function belongsToBrowser({ key, target, altKey, ctrlKey, metaKey }) {
   const focused = /** @type {Element} */ (target);
-  if (altKey || ctrlKey || metaKey || focused.matches('select')) return true;
-  if (key === 'ArrowUp' || key === 'ArrowDown') return !focused.matches('#steps');
+  if (altKey || ctrlKey || metaKey || focused.matches('#search')) return true;
+  // A menu keeps the focus once it has been used, and has the other two arrows to move by.
+  if (focused.matches('select')) return key !== 'ArrowLeft' && key !== 'ArrowRight';
   return key === ' ' && focused.matches('button, [type=checkbox]');
 }
 

@@ -35,4 +35,17 @@ function shape(tag, attributes, ...children) {
   return made;
 }
 
-module.exports = { element, find, shape };
+/**
+ * A button that looks like a link.
+ * @param {string} text
+ * @param {() => void} action
+ * @param {string} [id]
+ */
+function link(text, action, id) {
+  const button = element('button', 'link', text);
+  if (id) button.id = id;
+  button.onclick = action;
+  return button;
+}
+
+module.exports = { element, find, link, shape };

@@ -1,11 +1,13 @@
 'use strict';
 // Says in one sentence what runs in a step, and why now.
 
-/** @import { Step, Trace } from './trace.js' */
+/** @import { Trace } from './trace.js' */
+/** @import { Step, Track, Waiter } from './track.js' */
 /** @import { Moment } from './tour.js' */
 
 const { countLeading } = require('./search.js');
-const { count, duration, number } = require('./words.js');
+const { Flag } = require('./track.js');
+const { count, duration, number, shorten } = require('./words.js');
 
 /** In microseconds: a timer that fires within this time of its moment is on time. */
 const ON_TIME = 3000;
@@ -34,32 +36,52 @@ const NEWS = new Map([
   ['wake-up', 'The loop was sent a wake-up'],
 ]);
 
+/** What an await has waited for, by the kind of the callback that ended it. */
+const AWAITED = new Map([
+  ['timer', 'a timer'],
+  ['immediate', 'an immediate'],
+  ['file', 'a file operation'],
+  ['work', 'work on the thread pool'],
+  ['lookup', 'a name lookup'],
+  ['accept', 'a connection to come in'],
+  ['connect', 'a connection'],
+  ['write', 'a write'],
+  ['tcp', 'a TCP socket'],
+  ['tls', 'a TLS socket'],
+  ['http', 'an HTTP message'],
+  ['pipe', 'a pipe'],
+  ['udp', 'a UDP socket'],
+  ['process', 'a child process'],
+  ['port', 'a message'],
+  ['signal', 'a signal'],
+]);
+
 /** @param {Step} step */
-function nameOf({ label, args, site, internal }) {
-  if (internal) return "a callback of Node's own";
+function nameOf({ label, args, site }) {
+  if (args.internal) return "a callback of Node's own";
   if (label === 'main code') return 'the main code';
   return label === args.kind && site ? `the ${label} callback of line ${site.line}` : `“${label}”`;
 }
 
 /**
- * The phase in which a step's callback was left waiting.
- * @param {Step} step
+ * The step that left a callback waiting.
+ * @param {Track} track
+ * @param {Waiter} [waiter]
  */
-const addedIn = (step) => (step.waiter?.addedBy ?? step.parent)?.phase;
+const adderOf = (track, waiter) => (waiter && waiter.addedBy >= 0 ? track.step(waiter.addedBy) : undefined);
 
 /**
  * How many were waiting in a place when the step began, or at least did not come from it.
  * @param {Moment} moment
  * @param {'ticks' | 'microtasks' | 'timers' | 'check'} place
  */
-function overtaken({ step, waiting }, place) {
-  return waiting[place].total - step.effects.filter(({ what }) => what === place).length;
+function overtaken({ effects, waiting }, place) {
+  return effects.reduce((left, { what, times }) => left - (what === place ? times : 0), waiting[place].total);
 }
 
 /** @param {Moment} moment */
 function explainTick(moment) {
-  const { step } = moment;
-  const adder = step.waiter?.addedBy;
+  const adder = adderOf(moment.tour.track, moment.step.waiter);
   const microtasks = overtaken(moment, 'microtasks');
   const held = microtasks + overtaken(moment, 'timers') + overtaken(moment, 'check');
   if (adder?.place === 'microtasks')
@@ -74,22 +96,26 @@ function explainTick(moment) {
   return `Now that ${after}, its ticks run, before the loop can go on to anything else.`;
 }
 
+/** @param {Step} step */
+function settledWords({ awaited, args: { kind, waitedFor, peer } }) {
+  const goesOn = kind === 'await' ? 'the function goes on' : 'this reaction runs';
+  if (!waitedFor) return `${kind === 'await' ? 'What it awaited' : 'Its promise'} has settled, so ${goesOn}`;
+  const what = AWAITED.get(waitedFor) ?? `a callback of the kind “${waitedFor}”`;
+  return `After ${duration(awaited)} of waiting for ${what}${peer ? ` (${peer})` : ''}, ${goesOn}`;
+}
+
 /** @param {Moment} moment */
 function explainMicrotask(moment) {
   const { step, tour, position } = moment;
   const { kind } = step.args;
   if (kind === 'main')
     return "An ES module's main code runs as a microtask, so the promises that it settles go before its ticks.";
-  const before = tour.steps[position - 1];
-  const what =
-    kind === 'await'
-      ? 'What it awaited has settled, so the function goes on'
-      : kind === 'promise'
-        ? 'Its promise has settled, so this reaction runs'
-        : 'This microtask runs';
+  const before = position > 0 ? tour.step(position - 1) : undefined;
+  const what = kind === 'await' || kind === 'promise' ? settledWords(step) : 'This microtask runs';
   const ticks = overtaken(moment, 'ticks');
   if (ticks > 0)
     return `${what}, ahead of ${count(ticks, 'tick')}: once microtasks have begun, their queue is emptied before ticks get another look.`;
+  if (step.args.waitedFor) return `${what}.`;
   if (before?.place === 'microtasks' && before.turn === step.turn && before.phase === step.phase)
     return `${what}: it is next in the microtask queue, which is emptied before the loop goes on.`;
   return `${what} now that the tick queue is empty, before the loop goes on.`;
@@ -101,26 +127,26 @@ function explainMicrotask(moment) {
  * @param {number} due
  */
 function blockerOf({ step, tour: { track } }, due) {
-  const first = Math.max(0, countLeading(track.steps, ({ start }) => start <= due) - 1);
-  return track.steps
-    .slice(first, step.index)
-    .find((other) => other.type === 'callback' && isHalfOfDelay(other));
-
-  /** @param {Step} other */
-  function isHalfOfDelay(other) {
-    return 2 * (other.end - Math.max(other.start, due)) >= step.start - due;
+  const { start, end, flags } = track.steps;
+  const begun = countLeading(start.subarray(0, step.index), (time) => time <= due);
+  for (let index = Math.max(0, begun - 1); index < step.index; index++) {
+    const overlap = end[index] - Math.max(start[index], due);
+    if (!(flags[index] & Flag.WAIT) && 2 * overlap >= step.start - due) return track.step(index);
   }
+  return undefined;
 }
 
 /** @param {Moment} moment */
 function explainTimer(moment) {
-  const { step } = moment;
+  const { step, waiting, tour } = moment;
   const { waiter } = step;
-  if (waiter?.args.delay === undefined)
+  if (!waiter || Number.isNaN(waiter.delay))
     return 'A timer is due, and the loop has come to the timers phase.';
-  const timer = `This ${duration(waiter.args.delay)} ${waiter.args.repeats ? 'interval' : 'timer'}`;
+  const timer = `This ${duration(waiter.delay)} ${waiter.args.repeats ? 'interval' : 'timer'}`;
   const late = step.start - waiter.due;
-  if (step.turn === 0 && overtaken(moment, 'check') > 0)
+  // Only what the main code set up races: the loop begins with a look at the clock.
+  const races = [waiter, waiting.check.first[0]].every((each) => adderOf(tour.track, each)?.phase === 'main');
+  if (step.turn === 0 && races)
     return `${timer} was already due when the loop began, so it beats the immediate; had the loop begun before it was due, it would have lost.`;
   if (late > ON_TIME) {
     const blocker = blockerOf(moment, waiter.due);
@@ -136,20 +162,25 @@ function explainTimer(moment) {
 
 /** @param {Moment} moment */
 function explainImmediate(moment) {
-  const { step, waiting } = moment;
-  const [timer] = waiting.timers.first;
-  const rival = timer && timer.addedBy !== step && (timer.args.delay ?? Infinity) <= 1000;
-  if (addedIn(step) === 'check')
+  const { step, waiting, tour } = moment;
+  const adder = adderOf(tour.track, step.waiter) ?? moment.cause;
+  // A timer that was set at another time would be in the same order with it on every run.
+  const rival = waiting.timers.first.find((timer) => {
+    const setter = adderOf(tour.track, timer);
+    return timer.delay <= 1000 && setter?.phase === adder?.phase && setter?.turn === adder?.turn;
+  });
+  if (adder?.phase === 'check')
     return 'This immediate was added during a check phase, so it had to wait for the next turn, which let timers and I/O in.';
-  if (addedIn(step) === 'poll')
+  if (adder?.phase === 'poll')
     return `This immediate was added during poll, and check comes straight after poll${rival ? ', so it beats the timer every time' : ''}.`;
-  if (rival && addedIn(step) === 'main')
-    return `The ${duration(timer.args.delay ?? 0)} timer was not yet due when the loop looked, so this immediate wins; on a slower start the timer would.`;
+  if (rival && adder?.phase === 'main')
+    return `The ${duration(rival.delay)} timer was not yet due when the loop looked, so this immediate wins; on a slower start the timer would.`;
   return 'The loop has come through poll to the check phase, where immediates run in the order they were added.';
 }
 
 /** @param {Step} step */
-function newsOf({ args: { event, kind = '' } }) {
+function newsOf({ index, request, args: { event, kind = '' } }) {
+  if (request?.first === index) return `The request ${shorten(request.label, 60)} has come in`;
   const news = NEWS.get(kind);
   if (!event) return news ?? 'An I/O operation has a result';
   return news ? `${news}, which emits '${event}'` : `I/O has led to the event '${event}'`;
@@ -167,8 +198,8 @@ function nameOfNextTimer({ waiting, tour: { track } }, due) {
 
 /** @param {Moment} moment */
 function explainWait(moment) {
-  const { args, start, end, sleeps, slept = 0 } = moment.step;
-  const { why, timeout = 0, woke } = args;
+  const { args, start, end, timeout, sleeps, slept = 0 } = moment.step;
+  const { why, woke } = args;
   if (sleeps) {
     const last = woke === 'timer' ? 'until a timer is due' : woke ? 'until I/O arrives' : 'in vain';
     return `None of your callbacks is ready, so poll sleeps ${number(sleeps)} times while Node does its own work, ${duration(slept)} in all, ${last}.`;
@@ -184,21 +215,34 @@ function explainWait(moment) {
 }
 
 /**
+ * An older trace knows only how the command ended, which is said of the first track alone.
+ * @param {Track} track
+ * @param {Trace} trace
+ */
+function endingOf(track, { exit, tracks }) {
+  const ending = track.exit ?? (track === tracks[0] ? exit : undefined);
+  const who = track.isWorker ? 'the worker' : track.exit && tracks.length > 1 ? 'the process' : 'the command';
+  if (!ending) return { status: '' };
+  const how = ending.signal ? `was ended by ${ending.signal}` : `exited with code ${ending.code}`;
+  return { code: ending.code, status: `; ${who} ${how}` };
+}
+
+/**
  * @param {Moment} moment
  * @param {Trace} trace
  */
-function explainEnd({ step, waiting, tour: { track } }, { exit, leftOut }) {
-  const status = exit?.signal
-    ? `; the command was ended by ${exit.signal}`
-    : exit
-      ? `; the command exited with code ${exit.code}`
-      : '';
-  const cut = track.steps.find(({ args }) => args.unfinished);
-  const before = track.steps[step.index - 1];
-  if (cut) return `The program ends inside ${nameOf(cut)}, so nothing that waits will run${status}.`;
+function explainEnd({ step, waiting, tour: { track } }, trace) {
+  const { code, status } = endingOf(track, trace);
+  const who = track.isWorker ? 'The worker' : 'The program';
+  if (track.failures.some(({ handled }) => !handled))
+    return `${who} ends with an error that nothing caught, so nothing that waits will run${status}.`;
+  const unfinished = track.sorts.map(({ args }) => args.unfinished === true);
+  const cut = track.steps.sort.subarray(0, step.index).findIndex((sort) => unfinished[sort]);
+  const before = step.index > 0 ? track.step(step.index - 1) : undefined;
+  if (cut >= 0) return `${who} ends inside ${nameOf(track.step(cut))}, so nothing that waits will run${status}.`;
   if (before?.type === 'wait' && !before.args.woke)
-    return `The program ends while poll is asleep, with the loop still alive${status}.`;
-  if (leftOut.length || exit?.code !== 0) return `The trace ends here${status}.`;
+    return `${who} ends while poll is asleep, with the loop still alive${status}.`;
+  if (trace.leftOut.length || code !== 0) return `The trace ends here${status}.`;
   const idle = waiting.timers.total + waiting.check.total > 0;
   return `${idle ? 'What is left does not keep' : 'Nothing is left that keeps'} the loop going, so it ends${status}.`;
 }
@@ -226,6 +270,7 @@ function explain(moment, trace) {
   if (step.type === 'wait') return explainWait(moment);
   if (kind === 'rejection' || event === 'unhandledRejection')
     return 'Both queues are empty and a rejected promise still has no handler, so that is reported now.';
+  if (kind === 'error') return 'Nothing caught an error, so Node reports it now.';
   switch (step.place) {
     case 'ticks':
       return event

@@ -1,23 +1,29 @@
 'use strict';
 // Holds the reader's position in the trace, and has every part of the page show it.
 
-/** @import { Step, Trace } from './trace.js' */
+/** @import { Position } from './address.js' */
 /** @import { Moment } from './tour.js' */
+/** @import { Trace } from './trace.js' */
 
+const { readAddress, writeAddress } = require('./address.js');
+const { Chooser } = require('./chooser.js');
 const { Controls } = require('./controls.js');
-const { element, find } = require('./dom.js');
+const { element, find, link } = require('./dom.js');
+const { Lists } = require('./lists.js');
 const { Output } = require('./output.js');
+const { RequestBanner } = require('./request_banner.js');
 const { Ring } = require('./ring.js');
 const { Source } = require('./source.js');
-const { StepList } = require('./step_list.js');
 const { Story } = require('./story.js');
 const { Timeline } = require('./timeline.js');
-const { Tour, isFolded } = require('./tour.js');
+const { Folding, Tour, countFolded } = require('./tour.js');
 const { readTrace } = require('./trace.js');
-const { count, shorten } = require('./words.js');
+const { count, headline, shorten } = require('./words.js');
+
+const MOST_FAILURES = 3;
 
 const trackChoice = /** @type {HTMLSelectElement} */ (find('#track'));
-const internals = /** @type {HTMLInputElement} */ (find('#internals'));
+const internalsChoice = /** @type {HTMLInputElement} */ (find('#internals'));
 
 /** @param {Trace} trace */
 function introduce({ command, leftOut, tracks }) {
@@ -27,50 +33,111 @@ function introduce({ command, leftOut, tracks }) {
   const notices = tracks.length || leftOut.length ? leftOut : ['The command never started a loop.'];
   find('#notice').textContent = notices.join(' ');
   find('#notice').hidden = notices.length === 0;
-  for (const { name } of tracks) trackChoice.append(element('option', '', shorten(name, 80)));
+  for (const { name } of tracks) trackChoice.append(element('option', '', shorten(name, 120)));
   find('#track-choice').hidden = tracks.length < 2;
   find('#loading').remove();
   find('main').hidden = tracks.length === 0;
+}
+
+/**
+ * An error that ended a track is what the reader has most likely come for.
+ * @param {Trace} trace
+ * @param {(change: Partial<Position>) => void} move
+ */
+function listFailures({ tracks }, move) {
+  const fatal = tracks.flatMap(({ failures, name }, track) =>
+    failures.filter(({ handled }) => !handled).map(({ step, text }) => {
+      const error = link(shorten(headline(text), 200), () => move({ track, step, request: 0 }));
+      return element('p', '', `${tracks.length > 1 ? shorten(name, 80) : 'The program'} ended with `, error);
+    }),
+  );
+  find('#failures').replaceChildren(...fatal.slice(0, MOST_FAILURES));
+  find('#failures').hidden = fatal.length === 0;
+}
+
+/**
+ * The last tour is kept if it will do, since making one takes a pass over the track.
+ * @param {Trace} trace
+ * @param {Position} position
+ * @param {Tour} [last]
+ */
+function tourFor({ tracks }, { track: index, request: id, internals }, last) {
+  const track = tracks[index] ?? tracks[0];
+  const request = track.requests.get(id);
+  if (last?.track !== track || last.folding.internals !== internals)
+    return new Tour(new Folding(track, internals), request);
+  return last.request === request ? last : new Tour(last.folding, request);
 }
 
 /** @param {Trace} trace */
 function present(trace) {
   /** @type {Moment} */
   let moment;
+  let position = readAddress();
+  const chooser = new Chooser(go);
   const timeline = new Timeline(go);
   const source = new Source(trace);
   const parts = [
-    new Story(trace, go, (site) => source.reveal(site)),
-    new Ring(go),
+    new RequestBanner(go, () => move({ request: 0 })),
+    new Story(trace, { go, chooser, reveal: (site) => source.reveal(site), follow: (id) => move({ request: id }) }),
+    new Ring(go, chooser),
     new Controls(go, () => moment, timeline),
     timeline,
     source,
     new Output(go),
-    new StepList(go),
+    new Lists(go, ({ id, first }) => move({ request: id, step: first })),
   ];
 
-  /**
-   * @param {Step} step
-   * @param {Tour} tour
-   */
-  function go(step, tour = moment.tour) {
-    moment = tour.at(step);
+  /** @param {Partial<Position>} change */
+  function move(change) {
+    const tour = tourFor(trace, { ...position, ...change }, moment?.tour);
+    if (tour.track !== moment?.tour.track) {
+      const folded = countFolded(tour.track);
+      find('#internals-choice').hidden = folded === 0;
+      find('#internals-label').textContent = `Show ${count(folded, 'internal callback')}`;
+    }
+    moment = tour.at(change.step ?? position.step);
+    position = {
+      track: trace.tracks.indexOf(tour.track),
+      step: moment.step.index,
+      request: tour.request?.id ?? 0,
+      internals: tour.folding.internals,
+    };
+    showChoices();
+    writeAddress(position);
     for (const part of parts) part.show(moment);
   }
 
-  function openTrack() {
-    const track = trace.tracks[trackChoice.selectedIndex];
-    const folded = track.steps.filter(isFolded).length;
-    find('#internals-choice').hidden = folded === 0;
-    find('#internals-label').textContent = `Show ${count(folded, 'internal callback')}`;
-    go(track.steps[0], new Tour(track, internals.checked));
+  /**
+   * Whatever hides the step gives way.
+   * @param {number} step
+   */
+  function go(step) {
+    const { tour } = moment;
+    if (tour.has(step)) return move({ step });
+    const { request } = tour.track.steps;
+    const internals = position.internals || tour.folding.hides(step);
+    move({ step, internals, request: request[step] === position.request ? position.request : 0 });
   }
 
-  trackChoice.onchange = openTrack;
-  internals.onchange = () => go(moment.step, new Tour(moment.tour.track, internals.checked));
-  openTrack();
+  function showChoices() {
+    trackChoice.selectedIndex = position.track;
+    internalsChoice.checked = position.internals;
+  }
+
+  trackChoice.onchange = () => move({ track: trackChoice.selectedIndex, step: 0, request: 0 });
+  internalsChoice.onchange = () => move({ internals: internalsChoice.checked });
+  addEventListener('hashchange', () => move(readAddress()));
+  addEventListener('pageshow', showChoices);
+  listFailures(trace, move);
+  move({});
 }
 
-const trace = readTrace(JSON.parse(find('#trace').textContent ?? ''));
-introduce(trace);
-if (trace.tracks.length) present(trace);
+readTrace(find('#trace').textContent ?? '').then(
+  (trace) => {
+    find('#trace').remove();
+    introduce(trace);
+    if (trace.tracks.length) present(trace);
+  },
+  (error) => (find('#loading').textContent = `The trace in this page cannot be read: ${error}`),
+);

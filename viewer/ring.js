@@ -2,13 +2,14 @@
 // Draws the six phases as a ring with the two queues inside, and what is waiting in each.
 
 /** @import { Place } from './places.js' */
-/** @import { Step, Waiter } from './trace.js' */
+/** @import { Chooser } from './chooser.js' */
+/** @import { Sort, Step, Waiter } from './track.js' */
 /** @import { Moment } from './tour.js' */
 
 const { element, find, shape } = require('./dom.js');
 const { PHASES, PLACES, QUEUES, labelOf, placeOfPhase } = require('./places.js');
-const { NAMED } = require('./tour.js');
-const { duration, fileAndLine, number } = require('./words.js');
+const { NAMED } = require('./queues.js');
+const { duration, fileAndLine } = require('./words.js');
 
 const OUTER = 192;
 const INNER = 160;
@@ -82,6 +83,7 @@ function drawArc(phase, index) {
 
 class Ring {
   #go;
+  #chooser;
   #arcs = PHASES.map(drawArc);
   #hand = shape('g', { id: 'hand' }, shape('circle', { cy: -OUTER - 5, r: 7 }));
   #angle = 0;
@@ -90,9 +92,13 @@ class Ring {
   /** @type {Map<Waiter['place'], HTMLElement>} */
   #boxes = new Map();
 
-  /** @param {(step: Step) => void} go */
-  constructor(go) {
+  /**
+   * @param {(index: number) => void} go
+   * @param {Chooser} chooser
+   */
+  constructor(go, chooser) {
     this.#go = go;
+    this.#chooser = chooser;
     find('#ring svg').append(...this.#arcs, this.#hand);
     for (const place of PLACES) this.#addBox(place, QUEUES.includes(place) ? '#queues' : '#stage');
     this.#addBox('parked', '#aside');
@@ -149,28 +155,35 @@ class Ring {
     const { total, first } = waiting[place];
     const named = first.slice(0, current ? NAMED - 1 : NAMED);
     const chips = named.map((waiter) =>
-      this.#chip(waiter, waiter.addedBy === step ? 'fresh' : '', waiter.runs),
+      this.#chip(waiter, waiter.addedBy === step.index ? 'fresh' : '', waiter.runs),
     );
-    if (current) chips.unshift(this.#chip(step, 'running', step));
-    const more = total > named.length ? `+${number(total - named.length)} more` : '';
+    if (current) chips.unshift(this.#chip(step, 'running', step.index));
     const heading = HEADINGS.get(place) ?? labelOf(/** @type {Place} */ (place));
+    /** @type {Parameters<Chooser['button']>[3]} */
+    const gather = () => {
+      const all = tour.folding.queues.allIn(step.index, place);
+      const { runs } = tour.track.waiters;
+      return [all.length, (rank) => (runs[all[rank]] < 0 ? tour.track.waiter(all[rank]) : runs[all[rank]])];
+    };
+    const title = place === 'parked' ? heading : `Waiting in ${heading}`;
+    const more = total > named.length ? [this.#chooser.button(total - named.length, title, tour.track, gather)] : [];
     box.classList.toggle('current', current);
     box.replaceChildren(
-      element('h3', '', heading, element('span', 'more', more)),
+      element('h3', '', heading, ...more),
       element('ul', '', ...chips),
       element('p', 'holds', HOLDS[place][tour.track.node ? 0 : 1]),
     );
   }
 
   /**
-   * @param {Step | Waiter} callback
+   * @param {Sort & { delay?: number }} callback
    * @param {'running' | 'fresh' | ''} state
-   * @param {Step} [runs]
+   * @param {number} runs
    */
-  #chip({ label, site, args }, state, runs) {
+  #chip({ label, site, args, delay = NaN }, state, runs) {
     const line = site && !args.internal && args.kind !== 'main' ? `:${site.line}` : '';
     const chip = element(
-      runs ? 'button' : 'span',
+      runs >= 0 ? 'button' : 'span',
       `chip ${state}`,
       element('span', 'name', label),
       element('span', 'line', line),
@@ -178,11 +191,11 @@ class Ring {
     const words = [
       label,
       site && fileAndLine(site),
-      args.delay !== undefined && duration(args.delay),
+      delay >= 0 && duration(delay),
       { running: 'running', fresh: 'just added', '': 'waiting' }[state],
     ];
     chip.title = words.filter(Boolean).join(', ');
-    if (runs) {
+    if (runs >= 0) {
       chip.ariaLabel = chip.title;
       chip.onclick = () => this.#go(runs);
     }

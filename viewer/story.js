@@ -1,25 +1,25 @@
 'use strict';
-// Tells the step in words: its name, why it runs now, and its figures.
+// Tells the step in words: its name, why it runs now, its figures, and where it leads.
 
-/** @import { Site, Step, Trace } from './trace.js' */
+/** @import { Chooser } from './chooser.js' */
 /** @import { Moment } from './tour.js' */
-
-const { element, find } = require('./dom.js');
-const { explain } = require('./explain.js');
-const { QUEUES } = require('./places.js');
-const { duration, fileAndLine, number } = require('./words.js');
+/** @import { Trace } from './trace.js' */
+/** @import { Site, Step } from './track.js' */
 
 /**
- * @param {string} id
- * @param {string} text
- * @param {() => void} action
+ * @typedef {object} Moves
+ * @property {(index: number) => void} go
+ * @property {(site: Site) => void} reveal shows a line of source
+ * @property {(request: number) => void} follow shows the steps of a request alone
+ * @property {Chooser} chooser
  */
-function link(id, text, action) {
-  const button = element('button', 'link', text);
-  button.id = id;
-  button.onclick = action;
-  return button;
-}
+
+const { element, find, link } = require('./dom.js');
+const { explain } = require('./explain.js');
+const { QUEUES } = require('./places.js');
+const { duration, fileAndLine, number, shorten } = require('./words.js');
+
+const NAMED_SEQUELS = 3;
 
 /** @param {Step} step */
 function whereOf({ place, phase }) {
@@ -28,49 +28,86 @@ function whereOf({ place, phase }) {
 }
 
 /** @param {Step} step */
-function figuresOf({ type, turn, phase, start, end, args }) {
+function figuresOf({ index, type, turn, phase, start, end, waited, awaited, request, args }) {
   const inTurn = turn > 0 && phase !== 'exit' && phase !== 'main';
   const figures = [`${inTurn ? `turn ${number(turn)}, ` : ''}at ${duration(start)}`];
-  if (args.waited !== undefined) figures.push(`waited ${duration(args.waited)}`);
-  if (type === 'callback' && args.id !== undefined)
+  if (args.waitedFor) figures.push(`awaited ${duration(awaited)}, the last ${duration(waited)} in the queue`);
+  else if (waited >= 0) figures.push(`waited ${duration(waited)}`);
+  if (type === 'callback' && args.kind)
     figures.push(`ran ${duration(end - start)}${args.unfinished ? ', never returned' : ''}`);
+  if (request?.last === index && request.args.status) figures.push(`answers with ${request.args.status}`);
   return figures.map((text) => element('span', '', text));
+}
+
+/**
+ * The errors that nothing caught in this step, or at the end the one that led to it.
+ * @param {Moment} moment
+ */
+function failuresOf({ step, tour: { track } }) {
+  return track.failures.filter((it) => it.step === step.index || (step.type === 'end' && !it.handled));
 }
 
 class Story {
   #trace;
-  #go;
-  #reveal;
+  #moves;
 
   /**
    * @param {Trace} trace
-   * @param {(step: Step) => void} go
-   * @param {(site: Site) => void} reveal shows a line of source
+   * @param {Moves} moves
    */
-  constructor(trace, go, reveal) {
+  constructor(trace, moves) {
     this.#trace = trace;
-    this.#go = go;
-    this.#reveal = reveal;
+    this.#moves = moves;
   }
 
   /** @param {Moment} moment */
   show(moment) {
-    const { step, cause } = moment;
-    const { site } = step;
+    const { step } = moment;
+    const { request } = step;
     find('#story').dataset.place = step.place;
     find('#where').textContent = whereOf(step);
-    find('#title').textContent = step.internal ? `${step.label} (Node's own)` : step.label;
+    find('#title').textContent = step.args.internal ? `${step.label} (Node's own)` : step.label;
     find('#sentence').textContent = explain(moment, this.#trace);
+    find('#facts').replaceChildren(...figuresOf(step), ...this.#origin(moment));
+    find('#sequels').replaceChildren(...this.#sequels(moment));
 
+    const follow = find('#follow');
+    follow.hidden = !request || request === moment.tour.request;
+    follow.textContent = request ? `Follow ${request.label}` : '';
+    follow.onclick = () => this.#moves.follow(request?.id ?? 0);
+
+    const errors = failuresOf(moment).map(({ text, handled }) =>
+      handled ? `Passed to the process's listener: ${text}` : text,
+    );
+    find('#error').hidden = errors.length === 0;
+    find('#error').textContent = errors.join('\n\n');
+  }
+
+  /** @param {Moment} moment */
+  #origin({ step, cause, tour }) {
+    const { go, reveal } = this.#moves;
+    const { site, settler } = step;
     const origin = element('span', '', 'scheduled');
-    if (cause) {
-      const jump = link('cause', cause.label, () => this.#go(cause));
-      origin.append(cause === step.parent ? ' by ' : ' through Node by ', jump);
-    }
-    if (site && step.args.kind !== 'main')
-      origin.append(' at ', link('site', fileAndLine(site), () => this.#reveal(site)));
-    find('#facts').replaceChildren(...figuresOf(step));
-    if (origin.childElementCount) find('#facts').append(origin);
+    if (cause)
+      origin.append(cause.index === step.parent ? ' by ' : ' through Node by ', link(cause.label, () => go(cause.index), 'cause'));
+    if (site && step.args.kind !== 'main') origin.append(' at ', link(fileAndLine(site), () => reveal(site), 'site'));
+    const parts = origin.childElementCount ? [origin] : [];
+    if (settler >= 0 && !tour.folding.hides(settler))
+      parts.push(element('span', '', 'woken by ', link(tour.track.step(settler).label, () => go(settler), 'settler')));
+    return parts;
+  }
+
+  /** @param {Moment} moment */
+  #sequels({ sequels, tour: { track } }) {
+    if (sequels.length === 0) return [];
+    const links = sequels.slice(0, NAMED_SEQUELS).map((index) => {
+      const { label, site } = track.step(index);
+      return link(`${shorten(label, 30)}${site ? ` :${site.line}` : ''}`, () => this.#moves.go(index));
+    });
+    const more = sequels.length - links.length;
+    if (more > 0)
+      links.push(this.#moves.chooser.button(more, 'This step leads to', track, () => [sequels.length, (rank) => sequels[rank]]));
+    return [element('span', '', 'leads to'), ...links];
   }
 }
 

@@ -1,11 +1,11 @@
 'use strict';
-// Tints the comments, strings and keywords of one line of JavaScript or C.
+// Tints the comments, strings and keywords of one line of JavaScript, TypeScript or C.
 
 const { element } = require('./dom.js');
 
 const KEYWORDS =
-  'async await break case catch class const continue do else export for function if import let ' +
-  'new return static struct switch throw try typedef var void while yield';
+  'async await break case catch class const continue do else export extends finally for function ' +
+  'if import interface let new return static struct switch throw try typedef var void while yield';
 
 const TOKEN = new RegExp(
   [

@@ -2,12 +2,12 @@
 // Draws all the steps on a canvas, a lane for each phase and queue, and lets the reader scrub.
 
 /** @import { Place } from './places.js' */
-/** @import { Step } from './trace.js' */
 /** @import { Moment, Tour } from './tour.js' */
 
 const { element, find } = require('./dom.js');
 const { PLACES, labelOf } = require('./places.js');
 const { countLeading } = require('./search.js');
+const { Flag } = require('./track.js');
 const { duration, number } = require('./words.js');
 
 /** In pixels. The height of a lane is the line height of its label. */
@@ -22,17 +22,17 @@ class Timeline {
   #backdrop;
   /** @type {Moment | undefined} */
   #moment;
-  /** @type {Step[]} */
-  #steps = [];
   /** @type {Place[]} */
   #lanes = [];
+  /** By a place's index, its lane. @type {number[]} */
+  #laneOf = [];
   #byTime = false;
   /** The part of the axis that is in view, in steps or microseconds. */
   #from = 0;
   #span = 1;
   #width = 1;
 
-  /** @param {(step: Step) => void} go */
+  /** @param {(index: number) => void} go */
   constructor(go) {
     const canvas = this.#canvas;
     canvas.onpointerdown = (event) => {
@@ -41,12 +41,16 @@ class Timeline {
     };
     canvas.onpointermove = (event) => {
       const step = this.#stepAt(event.offsetX);
-      canvas.title = step.label;
+      canvas.title = this.#tour.track.step(step).label;
       if (canvas.hasPointerCapture(event.pointerId)) go(step);
     };
     canvas.addEventListener('wheel', (event) => this.#wheel(event), { passive: false });
     new ResizeObserver(() => this.#view(this.#from, this.#span)).observe(canvas);
     matchMedia('(prefers-color-scheme: dark)').onchange = () => this.#view(this.#from, this.#span);
+  }
+
+  get #tour() {
+    return /** @type {Moment} */ (this.#moment).tour;
   }
 
   /** @param {Moment} moment */
@@ -86,10 +90,11 @@ class Timeline {
   }
 
   /** @param {Tour} tour */
-  #load({ steps }) {
-    const used = new Set(steps.map((step) => step.place));
-    this.#steps = steps;
-    this.#lanes = PLACES.filter((place) => used.has(place));
+  #load({ indices, track }) {
+    const used = PLACES.map(() => false);
+    for (const index of indices) used[track.steps.place[index]] = true;
+    this.#lanes = PLACES.filter((_, place) => used[place]);
+    this.#laneOf = PLACES.map((place) => this.#lanes.indexOf(place));
     const labels = this.#lanes.map((place) => {
       const label = element('div', '', labelOf(place));
       label.dataset.place = place;
@@ -101,12 +106,13 @@ class Timeline {
 
   /** @param {number} position */
   #start(position) {
-    return this.#byTime ? this.#steps[position].start : position;
+    return this.#byTime ? this.#tour.starts[position] : position;
   }
 
   /** @param {number} position */
   #end(position) {
-    return this.#byTime ? this.#steps[position].end : position + 1;
+    const { indices, track } = this.#tour;
+    return this.#byTime ? track.steps.end[indices[position]] : position + 1;
   }
 
   /** @param {number} value */
@@ -122,14 +128,14 @@ class Timeline {
   /** @param {number} value */
   #positionAt(value) {
     const begun = this.#byTime
-      ? countLeading(this.#steps, (step) => step.start <= value)
-      : Math.min(Math.floor(value) + 1, this.#steps.length);
+      ? countLeading(this.#tour.starts, (start) => start <= value)
+      : Math.min(Math.floor(value) + 1, this.#tour.indices.length);
     return Math.max(0, begun - 1);
   }
 
   /** @param {number} x */
   #stepAt(x) {
-    return this.#steps[this.#positionAt(this.#valueAt(x))];
+    return this.#tour.indices[this.#positionAt(this.#valueAt(x))];
   }
 
   /**
@@ -138,7 +144,7 @@ class Timeline {
    */
   #view(from, span) {
     if (!this.#moment) return;
-    const [low, high] = [this.#start(0), this.#end(this.#steps.length - 1)];
+    const [low, high] = [this.#start(0), this.#end(this.#tour.indices.length - 1)];
     this.#span = Math.max(1, Math.min(span, high - low));
     this.#from = Math.max(low, Math.min(from, high - this.#span));
     this.#backdrop = undefined;
@@ -150,7 +156,7 @@ class Timeline {
     const left = Math.min(this.#x(this.#start(position)), this.#width - THINNEST);
     const whole = this.#x(this.#end(position)) - left;
     const width = Math.max(THINNEST, whole > 6 ? whole - 2 : whole);
-    const lane = this.#lanes.indexOf(this.#steps[position].place);
+    const lane = this.#laneOf[this.#tour.track.steps.place[this.#tour.indices[position]]];
     return { left, width, lane, top: lane * LANE };
   }
 
@@ -199,8 +205,8 @@ class Timeline {
       const { left, width, lane, top } = this.#box(position);
       if (left + width < covered[lane] + 1) continue;
       covered[lane] = left + width;
-      const step = this.#steps[position];
-      pen.globalAlpha = step.type === 'wait' ? 0.3 : step.internal ? 0.55 : 1;
+      const flags = this.#tour.track.steps.flags[this.#tour.indices[position]];
+      pen.globalAlpha = flags & Flag.WAIT ? 0.3 : flags & Flag.INTERNAL ? 0.55 : 1;
       pen.fillStyle = colours[lane];
       pen.fillRect(left, top + 3, width, LANE - 5);
     }
@@ -220,8 +226,8 @@ class Timeline {
     pen.globalAlpha = 1;
     pen.lineWidth = 1.5;
     pen.strokeRect(left, top + 2, width, LANE - 3);
-    if (!cause) return;
-    const source = this.#box(tour.positionOf(cause));
+    if (!cause || !tour.has(cause.index)) return;
+    const source = this.#box(tour.positionOf(cause.index));
     const [x, y] = [Math.max(-10, source.left + source.width / 2), source.top + (LANE + 1) / 2];
     const level = top + (LANE + 1) / 2;
     pen.beginPath();

@@ -1,14 +1,24 @@
 'use strict';
 // Follows the events of one track, and works out what waited where during each step.
 
-/** @import { Place } from './places.js' */
-/** @import { Args, OutputLine, Site, Step, TraceEvent, Track, Waiter } from './trace.js' */
+/** @import { Site, Sort } from './track.js' */
+/** @import { Handler, Shape } from './unpack.js' */
 
 const { PHASES, placeOfPhase } = require('./places.js');
+const { Flag, NEVER, Track, WAITING_PLACES } = require('./track.js');
+const { Field } = require('./unpack.js');
 const { shorten } = require('./words.js');
 
 const LONGEST_LABEL = 120;
-const TERMINAL_CODES = new RegExp(String.raw`${'\x1b'}\[[0-?]*[ -/]*[@-~]|\r`, 'g');
+/** In microseconds: what adding two times may be off by. */
+const ROUNDING = 0.01;
+const [MAIN, POLL, MICROTASKS, EXIT, PARKED] = /** @type {const} */ ([
+  'main',
+  'poll',
+  'microtasks',
+  'exit',
+  'parked',
+]).map((place) => WAITING_PLACES.indexOf(place));
 
 /**
  * @param {string} [at]
@@ -22,7 +32,7 @@ function siteOf(at) {
 
 /**
  * A function without a name goes by what it is for.
- * @param {TraceEvent} event
+ * @param {Shape} shape
  */
 function labelOf({ name, args: { kind, event } }) {
   if (kind === 'main') return 'main code';
@@ -31,202 +41,301 @@ function labelOf({ name, args: { kind, event } }) {
 }
 
 /**
+ * Its index among the places.
  * @param {string} [name] of a phase or a queue
- * @returns {Place | undefined}
  */
 function placeOf(name = '') {
-  if (name === 'tick') return 'ticks';
-  if (name === 'microtask') return 'microtasks';
-  return PHASES.find((phase) => phase === placeOfPhase(name));
+  if (name === 'tick' || name === 'microtask') return WAITING_PLACES.indexOf(`${name}s`);
+  return PHASES.includes(placeOfPhase(name)) ? WAITING_PLACES.indexOf(placeOfPhase(name)) : undefined;
+}
+
+/** Indices by id. A track's ids count up from anywhere, which an array holds better than a Map. */
+class Ids {
+  /** @type {number[]} */
+  #indices = [];
+  #first = NaN;
+
+  /** @param {number} id */
+  get(id) {
+    return id >= this.#first ? (this.#indices[id - this.#first] ?? -1) : -1;
+  }
+
+  /**
+   * @param {number} id
+   * @param {number} index
+   */
+  set(id, index) {
+    if (Number.isNaN(this.#first)) this.#first = id;
+    if (id >= this.#first) this.#indices[id - this.#first] = index;
+  }
 }
 
 class TrackBuilder {
-  /** @type {Step[]} */
-  #steps = [];
-  /** @type {Waiter[]} */
-  #waiters = [];
-  /** @type {OutputLine[]} */
-  #output = [];
-  /** @type {Map<number | undefined, Step>} */
-  #callbacks = new Map();
-  /** By the id of its schedule, what is waiting now. @type {Map<number | undefined, Waiter>} */
-  #waiting = new Map();
-  /** Written between two steps, so it goes with the next. @type {TraceEvent[]} */
-  #strayOutput = [];
-  #lineIsOpen = false;
-  #turn = 0;
+  #track = new Track();
+  #callbacks = new Ids();
+  /** By the id of its schedule, what is waiting now. */
+  #waiting = new Ids();
+  /** Whether step 0 stands for a C program's main code, which has no event of its own. */
+  #mainIsImplied = false;
+  /** The stream whose last line has not ended. */
+  #openLine = '';
   #time = 0;
-  #node = false;
 
-  /** @param {TraceEvent} event */
-  add(event) {
-    this.#time = Math.max(this.#time, event.ts + (event.dur ?? 0));
-    switch (event.cat) {
-      case 'phase':
-        this.#turn = event.args.turn ?? this.#turn;
-        return;
+  /**
+   * @param {Shape} shape
+   * @returns {Handler}
+   */
+  handlerFor(shape) {
+    const { args } = shape;
+    switch (shape.cat) {
       case 'callback':
-        return this.#callback(event);
-      case 'wait':
-        return void this.#step('wait', 'waits', 'poll', event);
+        return this.#callbackHandler(shape);
+      case 'wait': {
+        const sort = this.#sort('wait', 'waits', { ...args, phase: 'poll' });
+        return (numbers) => void this.#step(sort, POLL, Flag.WAIT, numbers);
+      }
       case 'schedule':
-        return this.#schedule(event);
+        return this.#scheduleHandler(shape);
       case 'ready':
-        return this.#ready(event);
+        return (numbers) => this.#move(numbers, MICROTASKS);
+      case 'restart':
+        return (numbers) => this.#move(numbers);
       case 'cancel':
-        return this.#cancel(event);
+        return (numbers) => void this.#leave(numbers[Field.schedule], this.#stepAt(numbers));
       case 'output':
-        return this.#write(event, this.#running(event));
+      case 'note': {
+        const sort = this.#sort(shape.cat === 'note' ? 'note' : shape.name, '', args);
+        return (numbers, text) => this.#write(sort, this.#stepAt(numbers), text);
+      }
+      case 'error':
+        return (numbers, text) => this.#fail(shape, this.#stepAt(numbers), text);
+      case 'request':
+        return (numbers) => this.#request(shape, numbers);
+      case 'exit':
+        return () => void (this.#track.exit = args);
+      default:
+        return () => {};
     }
   }
 
-  /**
-   * @param {string} name
-   * @returns {Track}
-   */
-  finish(name) {
-    const last = this.#steps.at(-1);
+  finish() {
+    const { steps, waiters, sorts } = this.#track;
+    const last = steps.length ? sorts[steps.sort[steps.length - 1]] : undefined;
     const cutShort = last?.args.unfinished || (last?.type === 'wait' && !last.args.woke);
     // Listeners and handles outlive a loop that has run out of work, but they wait for nothing.
-    for (const waiter of cutShort ? [] : this.#waiting.values())
-      if (waiter.place === 'parked' || waiter.place === 'poll') waiter.until = this.#steps.length;
-    this.#step('end', 'the end', 'exit', { ts: this.#time, args: {} });
-    return {
-      name,
-      node: this.#node,
-      steps: this.#steps,
-      waiters: this.#waiters,
-      output: this.#output,
-    };
+    for (let at = 0; at < waiters.length && !cutShort; at++) {
+      const idle = waiters.place[at] === PARKED || waiters.place[at] === POLL;
+      if (idle && waiters.until[at] === NEVER) waiters.until[at] = steps.length;
+    }
+    this.#step(this.#sort('end', 'the end', {}), EXIT, Flag.EXITING, numbersAt(this.#time));
+    for (let at = 0; at < this.#track.pieces.length; at++)
+      steps.flags[this.#track.pieces.step[at]] |= Flag.WRITES;
+    return this.#track;
   }
 
   /**
-   * @param {Step['type']} type
+   * @param {string} type
    * @param {string} label
-   * @param {string} phase
-   * @param {{ ts: number, dur?: number, args: Args }} event
+   * @param {Sort['args']} args
    */
-  #step(type, label, phase, { ts, dur = 0, args }) {
-    /** @type {Step} */
-    const step = {
-      index: this.#steps.length,
-      type,
-      label,
-      place: placeOf(args.queue) ?? placeOf(phase) ?? (phase === 'exit' ? 'exit' : 'main'),
-      phase,
-      turn: args.turn ?? this.#turn,
-      start: ts,
-      end: ts + dur,
-      internal: args.internal ?? false,
-      args,
-      site: siteOf(args.at),
-      parent: this.#callbacks.get(args.parent),
-      waiter: this.#waiting.get(args.schedule),
-      effects: [],
+  #sort(type, label, args) {
+    return this.#track.sorts.push({ type, label, args, site: siteOf(args.at) }) - 1;
+  }
+
+  /**
+   * @param {number} sort
+   * @param {number} place
+   * @param {number} flags
+   * @param {Float64Array} numbers
+   */
+  #step(sort, place, flags, numbers) {
+    const { steps, waiters } = this.#track;
+    const index = steps.add();
+    const turn = numbers[Field.turn];
+    steps.sort[index] = sort;
+    steps.place[index] = place;
+    steps.flags[index] = flags;
+    steps.turn[index] = turn >= 0 || index === 0 ? turn : steps.turn[index - 1];
+    steps.start[index] = numbers[Field.ts];
+    steps.end[index] = numbers[Field.ts] + (numbers[Field.dur] || 0);
+    steps.parent[index] = this.#callbacks.get(numbers[Field.parent]);
+    steps.settler[index] = this.#callbacks.get(numbers[Field.settledBy]);
+    steps.waiter[index] = this.#leave(numbers[Field.schedule], index);
+    steps.firstWaiter[index] = waiters.length;
+    steps.request[index] = numbers[Field.request];
+    steps.waited[index] = numbers[Field.waited];
+    steps.awaited[index] = numbers[Field.awaited];
+    steps.timeout[index] = numbers[Field.timeout];
+    this.#time = Math.max(this.#time, steps.end[index]);
+    return index;
+  }
+
+  /**
+   * The callback in which an event happened or, if there is none, the step that is to come next.
+   * @param {Float64Array} numbers
+   */
+  #stepAt(numbers) {
+    const { steps } = this.#track;
+    const time = numbers[Field.ts];
+    if (steps.length === 0) {
+      this.#mainIsImplied = true;
+      this.#step(this.#sort('callback', 'main code', {}), MAIN, 0, numbersAt(time));
+    }
+    const last = steps.length - 1;
+    if (last === 0 && this.#mainIsImplied) steps.end[0] = time;
+    return !(steps.flags[last] & Flag.WAIT) && time <= steps.end[last] + ROUNDING ? last : last + 1;
+  }
+
+  /**
+   * @param {Shape} shape
+   * @returns {Handler}
+   */
+  #callbackHandler(shape) {
+    const { args } = shape;
+    const { steps, waiters, sorts, requests } = this.#track;
+    const sort = this.#sort('callback', labelOf(shape), args);
+    const isHook = args.kind === 'exit' || args.event === 'exit' || args.event === 'beforeExit';
+    const outside = args.phase === 'main';
+    const place = placeOf(args.queue) ?? placeOf(args.phase);
+    const flags = args.internal ? Flag.INTERNAL : 0;
+    this.#track.node ||= args.internal || /\.[cm]?[jt]sx?:\d+$/.test(args.at ?? '');
+    return (numbers) => {
+      const exiting = outside && (isHook || steps.flags[steps.length - 1] & Flag.EXITING);
+      const index = exiting
+        ? this.#step(sort, place ?? EXIT, flags | Flag.EXITING, numbers)
+        : this.#step(sort, place ?? MAIN, flags, numbers);
+      this.#callbacks.set(numbers[Field.id], index);
+      const request = steps.request[index] && !flags ? requests.get(steps.request[index]) : undefined;
+      if (request && steps.start[index] <= request.start + (request.args.duration ?? 0))
+        request.last = index;
+      const waiter = steps.waiter[index];
+      for (let stay = waiter; stay >= 0; stay = waiters.before[stay]) waiters.runs[stay] = index;
+      if (waiter < 0 || !sorts[waiters.sort[waiter]].args.repeats) return;
+      const again = this.#enter(numbers[Field.schedule], waiters.sort[waiter], index + 1);
+      this.#place(again, waiters.place[waiter], steps.start[index], waiters.delay[waiter]);
     };
-    this.#steps.push(step);
-    for (const event of this.#strayOutput.splice(0)) this.#write(event, step);
-    return step;
   }
 
   /**
-   * The callback in which an event happened. A C program's main code has no event of its own.
-   * @param {TraceEvent} event
+   * @param {Shape} shape
+   * @returns {Handler}
    */
-  #running({ ts }) {
-    const step =
-      this.#steps.at(-1) ?? this.#step('callback', 'main code', 'main', { ts, args: {} });
-    const implied = step.index === 0 && step.args.id === undefined && step.type === 'callback';
-    if (implied) step.end = ts;
-    return step.type === 'callback' && ts <= step.end ? step : undefined;
-  }
-
-  /** @param {TraceEvent} event */
-  #callback(event) {
-    const { args } = event;
-    const hook = args.kind === 'exit' || args.event === 'exit' || args.event === 'beforeExit';
-    const exiting = args.phase === 'main' && (hook || this.#steps.at(-1)?.phase === 'exit');
-    const phase = exiting ? 'exit' : (args.phase ?? 'main');
-    const step = this.#step('callback', labelOf(event), phase, event);
-    this.#callbacks.set(args.id, step);
-    this.#node ||= args.internal || /\.[cm]?[jt]sx?:\d+$/.test(args.at ?? '');
-    const { waiter } = step;
-    if (!waiter) return;
-    this.#leave(waiter, step.index);
-    waiter.runs = step;
-    if (waiter.args.repeats) this.#enter(waiter, waiter.place, step.start);
-  }
-
-  /** @param {TraceEvent} event */
-  #schedule(event) {
-    const { args, ts } = event;
-    const job = { label: labelOf(event), args, site: siteOf(args.at) };
-    const place = placeOf(args.queue) ?? 'parked';
-    const step = this.#running(event);
-    this.#enter(job, place, ts, step);
-    if (!args.internal) step?.effects.push({ site: job.site, what: place });
-  }
-
-  /** @param {TraceEvent} event */
-  #ready(event) {
-    const waiter = this.#waiting.get(event.args.schedule);
-    if (!waiter) return;
-    const step = this.#running(event);
-    this.#leave(waiter, step?.index ?? this.#steps.length);
-    this.#enter(waiter, 'microtasks', event.ts, step);
-    if (waiter.args.internal || !step) return;
-    const parked = step.effects.at(-1);
-    if (parked && parked.site === waiter.site && parked.what === 'parked')
-      parked.what = 'microtasks';
-    else step.effects.push({ what: 'microtasks' });
-  }
-
-  /** @param {TraceEvent} event */
-  #cancel(event) {
-    const waiter = this.#waiting.get(event.args.schedule);
-    if (waiter) this.#leave(waiter, this.#running(event)?.index ?? this.#steps.length);
+  #scheduleHandler(shape) {
+    const sort = this.#sort('schedule', labelOf(shape), shape.args);
+    const place = placeOf(shape.args.queue) ?? PARKED;
+    return (numbers) => {
+      const waiter = this.#enter(numbers[Field.id], sort, this.#stepAt(numbers));
+      this.#place(waiter, place, numbers[Field.ts], numbers[Field.delay]);
+    };
   }
 
   /**
-   * @param {Pick<Waiter, 'label' | 'args' | 'site'>} job
-   * @param {Waiter['place']} place
+   * Ends a stay and begins the next.
+   * @param {Float64Array} numbers
+   * @param {number} [place] if it is another
+   */
+  #move(numbers, place) {
+    const { waiters } = this.#track;
+    const step = this.#stepAt(numbers);
+    const before = this.#leave(numbers[Field.schedule], step);
+    if (before < 0) return;
+    const waiter = this.#enter(numbers[Field.schedule], waiters.sort[before], step);
+    this.#place(waiter, place ?? waiters.place[before], numbers[Field.ts], waiters.delay[before]);
+    waiters.before[waiter] = before;
+  }
+
+  /**
+   * @param {number} id of the schedule
+   * @param {number} sort
+   * @param {number} step from which it waits
+   */
+  #enter(id, sort, step) {
+    const { steps, waiters } = this.#track;
+    const index = waiters.add();
+    waiters.sort[index] = sort;
+    waiters.from[index] = step;
+    waiters.until[index] = NEVER;
+    waiters.addedBy[index] = step < steps.length ? step : -1;
+    waiters.runs[index] = waiters.before[index] = -1;
+    this.#waiting.set(id, index);
+    return index;
+  }
+
+  /**
+   * @param {number} waiter
+   * @param {number} place
    * @param {number} time
-   * @param {Step} [addedBy]
+   * @param {number} delay
    */
-  #enter({ label, args, site }, place, time, addedBy) {
-    const from = addedBy?.index ?? this.#steps.length;
-    const due = time + (args.delay ?? 0);
-    const waiter = { label, place, args, site, from, until: Infinity, due, addedBy };
-    this.#waiters.push(waiter);
-    this.#waiting.set(args.id, waiter);
+  #place(waiter, place, time, delay) {
+    const { waiters } = this.#track;
+    waiters.place[waiter] = place;
+    waiters.due[waiter] = time + (delay || 0);
+    waiters.delay[waiter] = delay;
   }
 
   /**
-   * @param {Waiter} waiter
+   * Gives the waiter, if there is one.
+   * @param {number} id of the schedule
    * @param {number} until
    */
-  #leave(waiter, until) {
-    waiter.until = until;
-    this.#waiting.delete(waiter.args.id);
+  #leave(id, until) {
+    const waiter = this.#waiting.get(id);
+    if (waiter < 0) return waiter;
+    this.#track.waiters.until[waiter] = until;
+    this.#waiting.set(id, -1);
+    return waiter;
   }
 
   /**
-   * @param {TraceEvent} event
-   * @param {Step} [step]
+   * @param {number} sort
+   * @param {number} step
+   * @param {string} written
    */
-  #write(event, step) {
-    if (!step) return void this.#strayOutput.push(event);
-    step.effects.push({ site: siteOf(event.args.at), what: 'output' });
-    const lines = (event.args.text ?? '').replace(TERMINAL_CODES, '').split('\n');
-    for (const [index, text] of lines.entries()) {
-      const last = index === lines.length - 1;
-      if (last && !text) break;
-      const open = this.#lineIsOpen && this.#output.at(-1)?.[0].stream === event.name;
-      if (!open) this.#output.push([]);
-      this.#output.at(-1)?.push({ step, stream: event.name, text });
-      this.#lineIsOpen = last;
+  #write(sort, step, written) {
+    const { pieces, texts, lines, sorts } = this.#track;
+    const stream = sorts[sort].type;
+    for (let from = 0; from < written.length; ) {
+      const end = written.indexOf('\n', from);
+      const piece = pieces.add();
+      pieces.sort[piece] = sort;
+      pieces.step[piece] = step;
+      pieces.begins[piece] = Number(from === 0);
+      texts.push(written.slice(from, end < 0 ? undefined : end));
+      if (this.#openLine !== stream) lines.push(piece);
+      this.#openLine = end < 0 && stream !== 'note' && stream !== 'error' ? stream : '';
+      from = end < 0 ? written.length : end + 1;
     }
   }
+
+  /**
+   * Node prints an error that ends the program by itself, so it is in no output event.
+   * @param {Shape} shape
+   * @param {number} step
+   * @param {string} text
+   */
+  #fail({ args }, step, text) {
+    const { steps, failures } = this.#track;
+    failures.push({ step, text, handled: args.handled ?? false, site: siteOf(args.at) });
+    if (step < steps.length) steps.flags[step] |= Flag.WRITES;
+    if (!args.handled) this.#write(this.#sort('error', '', args), step, text);
+  }
+
+  /**
+   * @param {Shape} shape
+   * @param {Float64Array} numbers
+   */
+  #request({ name, args }, numbers) {
+    const [id, start, first] = [numbers[Field.id], numbers[Field.ts], this.#stepAt(numbers)];
+    this.#track.requests.set(id, { id, label: name, start, first, last: first, args });
+  }
+}
+
+/** @param {number} time */
+function numbersAt(time) {
+  const numbers = new Float64Array(Object.keys(Field).length).fill(NaN);
+  numbers[Field.ts] = time;
+  return numbers;
 }
 
 module.exports = { TrackBuilder };

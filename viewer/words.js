@@ -1,7 +1,7 @@
 'use strict';
 // Numbers, durations and positions, as the page words them.
 
-/** @import { Site } from './trace.js' */
+/** @import { Site } from './track.js' */
 
 /** @param {number} value */
 const number = (value) => value.toLocaleString('en-US');
@@ -33,4 +33,13 @@ const fileAndLine = (site) => `${baseName(site.file)}:${site.line}`;
 const shorten = (text, limit) =>
   text.length > limit ? `${text.slice(0, limit).replace(/[\ud800-\udbff]$/, '')}…` : text;
 
-module.exports = { baseName, count, duration, fileAndLine, number, shorten };
+/** @param {Site} [site] */
+const isInPackage = (site) => /(^|\/)node_modules\//.test(site?.file ?? '');
+
+/**
+ * The line of an error's text that has its message. Node may put an excerpt of source before it.
+ * @param {string} text
+ */
+const headline = (text) => (/^\w*(Error|Exception)\b.*/m.exec(text) ?? /.*/.exec(text))?.[0] ?? '';
+
+module.exports = { baseName, count, duration, fileAndLine, headline, isInPackage, number, shorten };

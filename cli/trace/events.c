@@ -63,6 +63,7 @@ static const char *queue_name(unsigned queue) {
 }
 
 static json_t *kind_of(event_maker *maker, const item *it) {
+  if (it->record && it->record->type == RONDO_RECORD_ERROR) return json_string("error");
   if (it->of_loop) return json_string(rondo_kind_name((rondo_kind)it->kind));
   json_t *kind = texts_name(&maker->texts, it->kind);
   return kind ? json_incref(kind) : json_string(it->phase == RONDO_PHASE_NONE ? "main" : "other");
@@ -96,6 +97,7 @@ static void send_phase(const event_maker *maker, const item *it) {
 static void send_wait(const event_maker *maker, const item *it) {
   json_t *args = json_object();
   bool limited = it->record->value != RONDO_NEVER;
+  put(args, "turn", json_integer(it->turn));
   put_text(args, "why", limited ? "timer" : "io");
   if (limited) put(args, "timeout", microseconds(it->record->value));
   if (!it->unfinished) put_text(args, "woke", it->found_io ? "io" : "timer");
@@ -112,6 +114,20 @@ static void send_flow(const event_maker *maker, const item *callback, const item
   deliver(maker, finish);
 }
 
+static void put_request(const event_maker *maker, json_t *object, const char *key, const item *of) {
+  if (of->request) put(object, key, json_integer(maker->earlier_requests + of->request));
+}
+
+static void put_await(event_maker *maker, json_t *args, const item *it) {
+  const item *schedule = at(maker, it->schedule), *settler = at(maker, it->settler);
+  if (schedule->queue != RONDO_QUEUE_PROMISE && !field_is(args, "kind", "await")) return;
+  put(args, "awaited", microseconds(it->begin - schedule->begin));
+  if (!settler->number) return;
+  put(args, "waitedFor", kind_of(maker, settler));
+  put(args, "peer", json_incref(texts_name(&maker->texts, at(maker, settler->resource)->peer)));
+  put_id(args, "settledBy", settler);
+}
+
 static void send_callback(event_maker *maker, item *it) {
   it->number = ++maker->callbacks;
   json_t *args = json_object();
@@ -126,12 +142,15 @@ static void send_callback(event_maker *maker, item *it) {
     put_id(args, "schedule", schedule);
     put_origin(maker, args, schedule);
     put(args, "waited", microseconds(it->waited));
+    put_await(maker, args, it);
   }
+  put_request(maker, args, "request", it);
   bool internal = is_internal(maker, it);
   put_flag(args, "internal", internal);
   put_flag(args, "unfinished", it->unfinished);
   send_item(maker, it, name_of(maker, it), "callback", args);
-  if (schedule->number && !internal) send_flow(maker, it, schedule);
+  if (schedule->number && !internal && sinks_need(maker->sinks, NEEDS_FLOWS))
+    send_flow(maker, it, schedule);
 }
 
 static void send_schedule(event_maker *maker, item *it) {
@@ -154,10 +173,21 @@ static void send_change(const event_maker *maker, const item *it, const char *ch
   send_item(maker, it, json_string(change), change, args);
 }
 
-/* A C program may write a character in pieces, so they are joined before they become text. */
-static json_t *output_text(const event_maker *maker, const item *it) {
-  char *bytes = NULL;
-  size_t size = 0, capacity = 0;
+/* How many bytes at the end are the start of a UTF-8 character. */
+static size_t unfinished_size(const char *bytes, size_t size) {
+  for (size_t back = 1; back <= size && back < 4; back++) {
+    unsigned char byte = (unsigned char)bytes[size - back];
+    if (byte < 0x80) break;
+    if (byte >= 0xc0) return back < (byte < 0xe0 ? 2U : byte < 0xf0 ? 3U : 4U) ? back : 0;
+  }
+  return 0;
+}
+
+/* A character that is written in pieces goes with the write that completes it. */
+static json_t *output_text(event_maker *maker, const item *it) {
+  __auto_type held = &maker->held[it->record->id == STDERR_FILENO];
+  size_t size = held->size, capacity = 0;
+  char *bytes = memcpy(grown(NULL, &capacity, size, 1), held->bytes, size);
   const rondo_record *record = it->record;
   for (uint32_t left = it->count; left; record = recording_next(maker->track.recording, record)) {
     if (record->type != RONDO_RECORD_OUTPUT) continue;
@@ -166,7 +196,9 @@ static json_t *output_text(const event_maker *maker, const item *it) {
     size += record->value;
     left--;
   }
-  json_t *text = text_from_bytes(bytes, size);
+  held->size = it->goes_on ? unfinished_size(bytes, size) : 0;
+  memcpy(held->bytes, bytes + size - held->size, held->size);
+  json_t *text = text_from_bytes(bytes, size - held->size);
   free(bytes);
   return text;
 }
@@ -180,16 +212,77 @@ static void send_output(event_maker *maker, const item *it) {
   send_item(maker, it, json_string(stream), "output", args);
 }
 
+static void send_error(event_maker *maker, const item *it) {
+  json_t *args = json_object();
+  put(args, "text", text_from_bytes(record_bytes(it->record), it->record->value));
+  put_id(args, "callback", at(maker, it->parent));
+  put(args, "at", json_incref(texts_place(&maker->texts, it->record->place)));
+  put_flag(args, "handled", it->record->id);
+  send_item(maker, it, name_of(maker, it), "error", args);
+}
+
+static const char *text_of(event_maker *maker, uint32_t id) {
+  const char *text = json_string_value(texts_name(&maker->texts, id));
+  return text ? text : "";
+}
+
+static void send_unseen(event_maker *maker, const item *it) {
+  json_t *args = json_object();
+  put(args, "text",
+      json_sprintf("The output of “%s” is not in the trace, except for what Node prints.",
+                   text_of(maker, it->name)));
+  put_id(args, "callback", at(maker, it->parent));
+  send_item(maker, it, json_string("unseen output"), "note", args);
+}
+
+static json_t *describe_request(event_maker *maker, const request *it) {
+  json_t *args = json_object();
+  put_text(args, "method", text_of(maker, it->first->kind));
+  put_text(args, "path", text_of(maker, it->first->name));
+  if (it->status) put(args, "status", json_integer(it->status));
+  put_id(args, "callback", at(maker, it->first->parent));
+  put(args, "duration", microseconds(it->end - it->first->begin));
+  put(args, "running", microseconds(it->running));
+  put(args, "io", microseconds(it->io));
+  put(args, "timers", microseconds(it->timers));
+  put(args, "loop", microseconds(it->loop));
+  put(args, "queued", microseconds(it->queued));
+  return args;
+}
+
+/* Requests overlap, so each is a pair of asynchronous events. */
+static void send_request(event_maker *maker, const item *it) {
+  const request *of = &maker->track.requests[it->request - 1];
+  json_t *name =
+      json_sprintf("%s %s", text_of(maker, of->first->kind), text_of(maker, of->first->name));
+  json_t *made = event(maker, name, "request", it == of->first ? "b" : "e", it->begin);
+  put_request(maker, made, "id", it);
+  put(made, "args", it == of->first ? describe_request(maker, of) : json_object());
+  deliver(maker, made);
+}
+
+void events_send_exit(const event_maker *maker, json_t *exit) {
+  json_t *made = event(maker, json_string("exit"), "exit", "i", maker->track.end);
+  put_text(made, "s", "t");
+  put(made, "args", exit);
+  deliver(maker, made);
+}
+
 void events_send(event_maker *maker) {
   for (size_t i = 1; i < maker->track.count; i++) {
     item *it = &maker->track.items[i];
     if (it->hidden) continue;
-    if (it->type == ITEM_PHASE) send_phase(maker, it);
+    if (it->type == ITEM_PHASE && sinks_need(maker->sinks, NEEDS_PHASES)) send_phase(maker, it);
     if (it->type == ITEM_WAIT) send_wait(maker, it);
     if (it->type == ITEM_CALLBACK) send_callback(maker, it);
     if (it->type == ITEM_SCHEDULE) send_schedule(maker, it);
     if (it->type == ITEM_READY) send_change(maker, it, "ready");
     if (it->type == ITEM_CANCEL) send_change(maker, it, "cancel");
     if (it->type == ITEM_OUTPUT) send_output(maker, it);
+    if (it->type == ITEM_RESTART) send_change(maker, it, "restart");
+    if (it->type == ITEM_ERROR) send_error(maker, it);
+    if (it->type == ITEM_UNSEEN) send_unseen(maker, it);
+    if (it->type == ITEM_REQUEST || it->type == ITEM_RESPONSE) send_request(maker, it);
   }
+  maker->earlier_requests += (uint32_t)maker->track.request_count;
 }

@@ -11,9 +11,10 @@
 #include "../message.h"
 #include "fields.h"
 #include "growth.h"
+#include "packing.h"
 
 #define PAGE_FILE "trace-page.html"
-#define TRACE_ELEMENT "<script type=\"application/json\" id=\"trace\">"
+#define TRACE_ELEMENT "<script type=\"application/octet-stream\" id=\"trace\">"
 
 typedef struct file_view {
   sink sink;
@@ -22,6 +23,7 @@ typedef struct file_view {
   int error;
   mapped_file page;      /* empty for JSON */
   const char *page_rest; /* what follows the trace */
+  packer *packer;        /* of the page */
   bool has_events;
 } file_view;
 
@@ -63,23 +65,16 @@ int file_view_check(const char *path) {
   return usable ? 0 : EXIT_OWN_FAILURE;
 }
 
-static void write_bytes(file_view *view, const char *bytes, size_t size) {
+static void write_bytes(void *context, const char *bytes, size_t size) {
+  file_view *view = context;
   if (!view->error && size && fwrite_unlocked(bytes, size, 1, view->file) != 1) view->error = errno;
 }
 
 static void write_text(file_view *view, const char *text) { write_bytes(view, text, strlen(text)); }
 
-/* JSON has `<` only inside strings, and without one no text can end the page's element. */
 static int write_json_piece(const char *bytes, size_t size, void *context) {
-  file_view *view = context;
-  for (const char *sign = NULL; view->page_rest && (sign = memchr(bytes, '<', size));) {
-    write_bytes(view, bytes, (size_t)(sign - bytes));
-    write_text(view, "\\u003c");
-    size -= (size_t)(sign + 1 - bytes);
-    bytes = sign + 1;
-  }
-  write_bytes(view, bytes, size);
-  return view->error;
+  write_bytes(context, bytes, size);
+  return ((file_view *)context)->error;
 }
 
 /* Jansson's pieces are a few bytes each, so an event of the usual size is gathered first. */
@@ -88,26 +83,19 @@ static void write_json(file_view *view, const json_t *value) {
   char text[4096];
   size_t size = json_dumpb(value, text, sizeof text, flags);
   if (size <= sizeof text)
-    write_json_piece(text, size, view);
+    write_bytes(view, text, size);
   else
     json_dump_callback(value, write_json_piece, view, flags);
 }
 
-static void on_event(sink *self, const json_t *event) {
+static void on_json_event(sink *self, const json_t *event) {
   file_view *view = (file_view *)self;
   write_text(view, view->has_events ? ",\n" : "\n");
   write_json(view, event);
   view->has_events = true;
 }
 
-static int finish(sink *self, const json_t *about) {
-  file_view *view = (file_view *)self;
-  write_text(view, "\n],\n\"displayTimeUnit\":\"ms\",\n\"rondo\":");
-  write_json(view, about);
-  write_text(view, "}\n");
-  if (view->page_rest)
-    write_bytes(view, view->page_rest,
-                (size_t)(view->page.bytes + view->page.size - view->page_rest));
+static int close_view(file_view *view) {
   if (view->file && fclose(view->file) != 0 && !view->error) view->error = errno;
   int status = view->error ? complain(EXIT_OWN_FAILURE, "cannot write %s: %s", view->path,
                                       strerror(view->error))
@@ -117,13 +105,47 @@ static int finish(sink *self, const json_t *about) {
   return status;
 }
 
-sink *file_view_create(const char *path) {
-  file_view *view = grown(NULL, &(size_t){0}, 1, sizeof *view);
-  *view = (file_view){.sink = {on_event, finish, NULL}, .path = path, .file = fopen(path, "we")};
-  if (!view->file) view->error = errno;
-  if (is_page(path)) view->page_rest = map_page(&view->page);
+static int finish_json(sink *self, const json_t *about) {
+  file_view *view = (file_view *)self;
+  write_text(view, "\n],\n\"displayTimeUnit\":\"ms\",\n\"rondo\":");
+  write_json(view, about);
+  write_text(view, "}\n");
+  return close_view(view);
+}
+
+static void begin_json(file_view *view) {
+  view->sink =
+      (sink){.event = on_json_event, .finish = finish_json, .needs = NEEDS_PHASES | NEEDS_FLOWS};
+  write_text(view, "{\"traceEvents\":[");
+}
+
+static void on_page_event(sink *self, const json_t *event) {
+  packer_add(((file_view *)self)->packer, event);
+}
+
+static int finish_page(sink *self, const json_t *about) {
+  file_view *view = (file_view *)self;
+  packer_finish(view->packer, about);
+  if (view->page_rest)
+    write_bytes(view, view->page_rest,
+                (size_t)(view->page.bytes + view->page.size - view->page_rest));
+  return close_view(view);
+}
+
+static void begin_page(file_view *view) {
+  view->sink = (sink){.event = on_page_event, .finish = finish_page};
+  view->packer = packer_create(write_bytes, view);
+  view->page_rest = map_page(&view->page);
   if (view->page_rest)
     write_bytes(view, view->page.bytes, (size_t)(view->page_rest - view->page.bytes));
-  write_text(view, "{\"traceEvents\":[");
+  else if (!view->error)
+    view->error = ENOENT;
+}
+
+sink *file_view_create(const char *path) {
+  file_view *view = grown(NULL, &(size_t){0}, 1, sizeof *view);
+  *view = (file_view){.path = path, .file = fopen(path, "we")};
+  if (!view->file) view->error = errno;
+  (is_page(path) ? begin_page : begin_json)(view);
   return &view->sink;
 }

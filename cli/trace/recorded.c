@@ -2,23 +2,15 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 
+#include "endings.h"
 #include "events.h"
 #include "fields.h"
 #include "growth.h"
 
 static json_t *describe(char **command, const ending *end) {
-  json_t *words = json_array(), *exit = NULL;
+  json_t *words = json_array(), *exit = end ? exit_of(end) : NULL;
   for (; command && *command; command++) json_array_append_new(words, text_from(*command));
-  if (end && WIFSIGNALED(end->wait_status)) {
-    int signal = WTERMSIG(end->wait_status);
-    const char *name = sigabbrev_np(signal);
-    exit = json_pack("{s:o}", "signal",
-                     name ? json_sprintf("SIG%s", name) : json_sprintf("signal %d", signal));
-  } else if (end) {
-    exit = json_pack("{s:i}", "code", WEXITSTATUS(end->wait_status));
-  }
   return json_pack("{s:i, s:s, s:o, s:o*, s:{}, s:[]}", "format", TRACE_FORMAT, "version",
                    rondo_version(), "command", words, "exit", exit, "sources", "leftOut");
 }
@@ -38,9 +30,12 @@ static int unique_tid(const recording *all, size_t index, const bool *shown) {
   return all[index].header.tid;
 }
 
-static void send_name(const event_maker *maker, const char *of, const char *name) {
-  json_t *event = json_pack("{s:s, s:s, s:i, s:i, s:{s:o}}", "name", of, "ph", "M", "pid",
-                            maker->pid, "tid", maker->tid, "args", "name", text_from(name));
+static void send_name(const event_maker *maker, const char *of, const char *name,
+                      const json_t *worker) {
+  json_t *event =
+      json_pack("{s:s, s:s, s:i, s:i, s:{s:o, s:O*, s:O*}}", "name", of, "ph", "M", "pid",
+                maker->pid, "tid", maker->tid, "args", "name", text_from(name), "worker",
+                json_object_get(worker, "worker"), "file", json_object_get(worker, "file"));
   sinks_event(maker->sinks, event);
   json_decref(event);
 }
@@ -64,18 +59,21 @@ static const char *without_directory(const char *command) {
   return slash ? slash + 1 : command;
 }
 
-static void send_track(event_maker *maker, const recording *it, const ending *end) {
+static void send_track(event_maker *maker, const recording *it, const endings *endings) {
   const rondo_recording *header = &it->header;
-  send_name(maker, "process_name", without_directory(header->command));
-  send_name(maker, "thread_name",
-            header->tid == header->pid ? "main"
-            : it->has_engine           ? "worker"
-                                       : "thread");
+  bool is_main = header->tid == header->pid;
+  const json_t *worker = endings_of_worker(endings, it);
+  json_t *worker_code = json_object_get(worker, "code");
+  ending end = worker_code ? (ending){0} : endings_of_process(endings, it);
+  send_name(maker, "process_name", without_directory(header->command), NULL);
+  send_name(maker, "thread_name", is_main ? "main" : it->has_engine ? "worker" : "thread", worker);
   texts_load(&maker->texts, it);
-  maker->track = track_read(it, end && end->pid == header->pid ? end->time : 0);
+  maker->track = track_read(it, end.time);
   events_send(maker);
+  if (worker_code) events_send_exit(maker, json_pack("{s:O}", "code", worker_code));
+  if (is_main && end.pid) events_send_exit(maker, exit_of(&end));
   note_cut(maker, it);
-  free(maker->track.items);
+  track_free(&maker->track);
 }
 
 int recorded_send(const char *directory, char **command, const ending *end, sink *sinks) {
@@ -83,6 +81,7 @@ int recorded_send(const char *directory, char **command, const ending *end, sink
   size_t count = 0, capacity = 0;
   recording *all = recordings_open(directory, &count, about);
   bool *shown = grown(NULL, &capacity, count, sizeof *shown);
+  endings endings = endings_read(directory, all, count, end);
   event_maker maker = {.sinks = sinks};
   texts_init(&maker.texts, about);
   for (size_t i = 0; i < count; i++) {
@@ -93,7 +92,7 @@ int recorded_send(const char *directory, char **command, const ending *end, sink
     if (!maker.zero) maker.zero = all[i].start;
     maker.pid = all[i].header.pid;
     maker.tid = unique_tid(all, i, shown);
-    send_track(&maker, &all[i], end);
+    send_track(&maker, &all[i], &endings);
   }
   if (!count && !json_array_size(json_object_get(about, "leftOut")))
     leave_out(about,
@@ -101,6 +100,7 @@ int recorded_send(const char *directory, char **command, const ending *end, sink
               "whether rondo can attach to a program.",
               command ? command[0] : "The program");
   texts_destroy(&maker.texts);
+  endings_free(&endings);
   free(shown);
   recordings_close(all, count);
   int status = sinks_finish(sinks, about);

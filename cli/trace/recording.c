@@ -9,9 +9,7 @@
 #include "growth.h"
 
 static uint64_t byte_count(const rondo_record *record) {
-  bool has_bytes = record->type == RONDO_RECORD_TEXT ||
-                   (record->type >= RONDO_RECORD_OUTPUT && record->type <= RONDO_RECORD_CODE);
-  return has_bytes ? record->value : 0;
+  return is_among(record, RONDO_RECORDS_WITH_BYTES) ? record->value : 0;
 }
 
 static uint64_t size_in_file(const rondo_record *record) {
@@ -51,7 +49,8 @@ static bool open_one(recording *it, const char *path, json_t *about) {
   }
   const rondo_record *record = recording_next(it, NULL);
   it->start = record ? record->time : RONDO_NEVER;
-  while (record && !is_engine_begin(record)) record = recording_next(it, record);
+  for (; record && !is_engine_begin(record); record = recording_next(it, record))
+    if (record->type == RONDO_RECORD_THREAD) it->thread_id = record->id;
   it->has_engine = record != NULL;
   if (record) it->start = record->time;
   return true;

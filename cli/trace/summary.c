@@ -34,10 +34,30 @@ static void add_phase(summary *summary, const json_t *event) {
   summary->end = number_field(event, "ts") + number_field(event, "dur");
 }
 
+static double duration_of_request(const json_t *event) {
+  return event ? number_field(json_object_get(event, "args"), "duration") : -1;
+}
+
+static void add_request(summary *summary, const json_t *event, size_t row) {
+  __auto_type slowest = summary->slowest_requests;
+  size_t rank = SLOWEST_COUNT;
+  summary->requests++;
+  while (rank && duration_of_request(event) > duration_of_request(slowest[rank - 1].event)) rank--;
+  if (rank == SLOWEST_COUNT) return;
+  json_decref(slowest[SLOWEST_COUNT - 1].event);
+  memmove(slowest + rank + 1, slowest + rank, (SLOWEST_COUNT - 1 - rank) * sizeof *slowest);
+  slowest[rank].event = json_incref((json_t *)event);
+  slowest[rank].row = row;
+}
+
 void summary_add(summary *summary, const json_t *event, size_t row) {
   const char *category = text_field(event, "cat");
   if (strcmp(category, "callback") == 0) add_callback(summary, event, row);
   if (strcmp(category, "phase") == 0) add_phase(summary, event);
+  if (strcmp(category, "request") == 0 && field_is(event, "ph", "b"))
+    add_request(summary, event, row);
+  if (strcmp(category, "exit") == 0 && !summary->exit)
+    summary->exit = json_incref(json_object_get(event, "args"));
   if (strcmp(category, "wait") != 0) return;
   double duration = number_field(event, "dur");
   summary->waiting += duration;
@@ -86,6 +106,57 @@ static void print_delay(const summary *summary, const screen *screen) {
   screen_end_line(screen);
 }
 
+static void print_request(const screen *screen, const json_t *event, size_t row) {
+  const json_t *args = json_object_get(event, "args");
+  screen_put(screen, STYLE_PLAIN, 9, "%s", duration_of(number_field(args, "duration")).text);
+  if (row) screen_put(screen, STYLE_PLAIN, 0, "#%zu ", row);
+  screen_put(screen, STYLE_PLAIN, 0, "%s ", text_field(event, "name"));
+  if (json_object_get(args, "status"))
+    screen_put(screen, STYLE_PLAIN, 0, "%.0f", number_field(args, "status"));
+  else
+    screen_put(screen, STYLE_WARNING, 0, "(no answer)");
+  screen_put(screen, STYLE_DIM, 0, "  ran %s; waited %s for I/O, ",
+             duration_of(number_field(args, "running")).text,
+             duration_of(number_field(args, "io")).text);
+  if (number_field(args, "timers") > 0)
+    screen_put(screen, STYLE_DIM, 0, "%s for timers, ",
+               duration_of(number_field(args, "timers")).text);
+  screen_put(screen, STYLE_DIM, 0, "%s for the loop", duration_of(number_field(args, "loop")).text);
+  screen_end_line(screen);
+}
+
+static void print_requests(const summary *summary, const screen *screen) {
+  if (!summary->requests) return;
+  put_label(screen, "requests");
+  screen_put(screen, STYLE_PLAIN, 0, "%zu%s", summary->requests,
+             summary->requests > 1 ? ", of which the slowest:" : "");
+  screen_end_line(screen);
+  for (size_t rank = 0; rank < SLOWEST_COUNT && summary->slowest_requests[rank].event; rank++) {
+    put_label(screen, "");
+    print_request(screen, summary->slowest_requests[rank].event,
+                  summary->slowest_requests[rank].row);
+  }
+}
+
+static void print_exit(const summary *summary, const screen *screen) {
+  const char *signal = text_field(summary->exit, "signal");
+  double code = number_field(summary->exit, "code");
+  if (!*signal && code == 0) return;
+  put_label(screen, "ended");
+  if (*signal)
+    screen_put(screen, STYLE_WARNING, 0, "by %s", signal);
+  else
+    screen_put(screen, STYLE_WARNING, 0, "with code %.0f", code);
+  screen_end_line(screen);
+}
+
+void summary_clear(summary *summary) {
+  for (size_t rank = 0; rank < SLOWEST_COUNT; rank++)
+    json_decref(summary->slowest_requests[rank].event);
+  json_decref(summary->exit);
+  *summary = (struct summary){0};
+}
+
 void summary_print(const summary *summary, const screen *screen) {
   screen_end_line(screen);
   put_label(screen, "summary");
@@ -97,4 +168,6 @@ void summary_print(const summary *summary, const screen *screen) {
   print_phases(summary, screen);
   print_slowest(summary, screen);
   print_delay(summary, screen);
+  print_requests(summary, screen);
+  print_exit(summary, screen);
 }

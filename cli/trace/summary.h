@@ -1,5 +1,5 @@
-/* What the terminal view says at the end of a track: time by phase, the slowest callbacks, and the
- * loop's delay. */
+/* What the terminal view says at the end of a track: time by phase, the slowest callbacks and
+ * requests, the loop's delay, and how the track ended. */
 #ifndef CLI_TRACE_SUMMARY_H
 #define CLI_TRACE_SUMMARY_H
 
@@ -26,10 +26,17 @@ typedef struct summary {
   double last_look; /* when poll last looked for I/O */
   double longest_delay, total_delay;
   double end;
+  size_t requests;
+  struct {
+    json_t *event;
+    size_t row;
+  } slowest_requests[SLOWEST_COUNT];
+  json_t *exit;
 } summary;
 
-/* `row` is a callback's number in the view, or 0 if it is folded. */
+/* `row` is the number in the view of the callback, or of a request's first; 0 if it is folded. */
 void summary_add(summary *summary, const json_t *event, size_t row);
 void summary_print(const summary *summary, const screen *screen);
+void summary_clear(summary *summary);
 
 #endif

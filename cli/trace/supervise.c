@@ -8,9 +8,9 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "../../src/base/monotonic.h"
 #include "../message.h"
 
 /* What the reporter is told, in this order. */
@@ -21,12 +21,6 @@ typedef struct news {
 
 static void tell(int fd, news news) {
   if (write(fd, &news, sizeof news) < 0) return; /* The reporter is gone, and has said why. */
-}
-
-static rondo_time now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (rondo_time)time.tv_sec * RONDO_SECOND + (rondo_time)time.tv_nsec;
 }
 
 /* In a session of its own, no signal for the command's group reaches it. If the pipe ends without
@@ -40,7 +34,7 @@ static _Noreturn void run_reporter(int fd, const sigset_t *mask, report_fn repor
     last = next;
     if (last.what != STARTING) break;
   }
-  if (last.what == STARTING) last.end = (ending){last.end.pid, SIGKILL, now()};
+  if (last.what == STARTING) last.end = (ending){last.end.pid, SIGKILL, monotonic_now()};
   exit(report(context, last.what == NOT_STARTED ? NULL : &last.end));
 }
 
@@ -117,7 +111,7 @@ int supervise(const launch *command, report_fn report, void *context) {
     run_command(command, ends[1], &mask, self);
   }
   int status = child < 0 ? W_EXITCODE(cannot_start(), 0) : wait_passing_signals(child, &signals);
-  if (child > 0) tell(ends[1], (news){ENDED, {child, status, now()}});
+  if (child > 0) tell(ends[1], (news){ENDED, {child, status, monotonic_now()}});
   close(ends[1]);
   int reported = wait_passing_signals(reporter, &signals);
   return status || !reported ? end_as(status) : EXIT_OWN_FAILURE;

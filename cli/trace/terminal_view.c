@@ -71,6 +71,10 @@ static void print_heading(terminal_view *view) {
   screen_put(screen, STYLE_DIM, 0, "  (process %.0f", view->pid);
   if (!field_is(view->thread_name, "name", "main"))
     screen_put(screen, STYLE_DIM, 0, ", %s %.0f", text_field(view->thread_name, "name"), view->tid);
+  if (*text_field(view->thread_name, "worker"))
+    screen_put(screen, STYLE_DIM, 0, " “%s”", text_field(view->thread_name, "worker"));
+  if (*text_field(view->thread_name, "file"))
+    screen_put(screen, STYLE_DIM, 0, ", %s", text_field(view->thread_name, "file"));
   screen_put(screen, STYLE_DIM, 0, ")");
   screen_end_line(screen);
   screen_put(screen, STYLE_DIM, 0, "%*s  %-*s%*s  %-*s%-*s%-*s%*s%*s%*s", TURN_WIDTH, "turn",
@@ -121,6 +125,12 @@ static void print_callback(terminal_view *view, const json_t *event) {
   screen_put(screen, STYLE_DIM, -TIME_WIDTH, " %s",
              waited ? duration_of(number_field(args, "waited")).text : "");
   screen_put(screen, STYLE_PLAIN, -TIME_WIDTH, " %s", duration_of(number_field(event, "dur")).text);
+  if (*text_field(args, "waitedFor")) {
+    const char *peer = text_field(args, "peer");
+    screen_put(screen, STYLE_DIM, 0, "  awaited %s: %s%s%s",
+               duration_of(number_field(args, "awaited")).text, text_field(args, "waitedFor"),
+               *peer ? " " : "", peer);
+  }
   if (json_is_true(json_object_get(args, "unfinished")))
     screen_put(screen, STYLE_WARNING, 0, "  (the program ended here)");
   screen_end_line(screen);
@@ -193,16 +203,20 @@ static size_t on_callback(terminal_view *view, const json_t *event) {
   return view->last_row;
 }
 
+/* Also for an error or a note. */
 static void on_output(terminal_view *view, const json_t *event) {
+  bool is_note = field_is(event, "cat", "note");
   print_unsaid(view);
   const json_t *text = json_object_get(args_of(event), "text");
   const char *line = text_field(args_of(event), "text"), *end = line + json_string_length(text);
   while (line < end) {
     const char *line_end = memchr(line, '\n', (size_t)(end - line));
     if (!line_end) line_end = end;
-    screen_put(&view->screen, field_is(event, "name", "stderr") ? STYLE_WARNING : STYLE_DIM, 0,
-               "%*s│ ", name_column(view), "");
-    screen_put_bytes(&view->screen, STYLE_PLAIN, line, (size_t)(line_end - line));
+    screen_put(&view->screen,
+               field_is(event, "name", "stdout") || is_note ? STYLE_DIM : STYLE_WARNING, 0, "%*s%s",
+               name_column(view), "", is_note ? "rondo: " : "│ ");
+    screen_put_bytes(&view->screen, is_note ? STYLE_DIM : STYLE_PLAIN, line,
+                     (size_t)(line_end - line));
     screen_end_line(&view->screen);
     line = line_end + 1;
   }
@@ -227,6 +241,8 @@ static void on_schedule(terminal_view *view, const json_t *event) {
 static void show(terminal_view *view, const json_t *event) {
   const char *category = text_field(event, "cat");
   size_t row = strcmp(category, "callback") == 0 ? on_callback(view, event) : 0;
+  if (strcmp(category, "request") == 0) row = row_of(view, args_of(event), "callback");
+  if (strcmp(category, "error") == 0 || strcmp(category, "note") == 0) on_output(view, event);
   if (strcmp(category, "output") == 0) on_output(view, event);
   if (strcmp(category, "schedule") == 0) on_schedule(view, event);
   if (strcmp(category, "wait") == 0) on_wait(view, event);
@@ -272,7 +288,7 @@ static void end_track(terminal_view *view) {
   print_unsaid(view);
   print_wait(view);
   summary_print(&view->summary, &view->screen);
-  view->summary = (summary){0};
+  summary_clear(&view->summary);
   view->in_track = false;
   keep(&view->last, NULL);
 }
@@ -346,7 +362,7 @@ static int finish(sink *self, const json_t *about) {
 
 sink *terminal_view_create(FILE *file, bool shows_internal) {
   terminal_view *view = grown(NULL, &(size_t){0}, 1, sizeof *view);
-  view->sink = (sink){on_event, finish, NULL};
+  view->sink = (sink){.event = on_event, .finish = finish, .needs = NEEDS_PHASES};
   view->screen = screen_of(file);
   view->shows_internal = shows_internal;
   return &view->sink;
@@ -362,6 +378,6 @@ static int warn(sink *self, const json_t *about) {
 }
 
 sink *warning_view_create(void) {
-  static sink view = {ignore_event, warn, NULL};
+  static sink view = {.event = ignore_event, .finish = warn};
   return &view;
 }

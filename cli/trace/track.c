@@ -1,7 +1,9 @@
 #include "track.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
+#include "causes.h"
 #include "growth.h"
 
 typedef struct reader {
@@ -12,6 +14,7 @@ typedef struct reader {
   uint32_t *open; /* the items that have begun and not ended, the outermost first */
   size_t depth, open_capacity;
   uint32_t main;
+  uint32_t last_output[2]; /* to stdout and to stderr */
   uint32_t turn;
   uint8_t phase;
   rondo_time now;
@@ -153,7 +156,9 @@ static void link_schedule(reader *reader, uint32_t callback_index, uint32_t inde
 }
 
 static void begin_loop_callback(reader *reader, const rondo_record *record) {
-  if (!at(reader, top(reader))->record) end_engine_callback(reader);
+  /* A worker that exits is stopped in the middle of its callback, and then winds its loop down. */
+  if (!at(reader, top(reader))->record || reader->track.recording->thread_id)
+    end_engine_callback(reader);
   uint32_t index = push(reader, ITEM_CALLBACK, record);
   at(reader, index)->queue = usual_queue(record_kind(record));
   at(reader, index)->internal = reader->track.recording->has_engine;
@@ -170,6 +175,7 @@ static void on_begin(reader *reader, const rondo_record *record) {
   if (!reader->main) reader->main = index;
   if (!schedule) return;
   link_schedule(reader, index, schedule);
+  at(reader, index)->resource = schedule;
   at(reader, index)->kind = at(reader, schedule)->kind;
   at(reader, index)->queue = at(reader, schedule)->queue;
 }
@@ -214,6 +220,24 @@ static void on_end(reader *reader, const rondo_record *record) {
   while (depth && reader->depth >= depth) pop(reader);
 }
 
+/* What the reader is to see needs a callback to be seen in. */
+static uint32_t add_in_callback(reader *reader, item_type type, const rondo_record *record) {
+  bool has_engine = reader->track.recording->has_engine;
+  if (has_engine ? !in_engine_callback(reader) : !running(reader))
+    begin_engine_callback(reader, NULL);
+  at(reader, running(reader))->internal = false;
+  return add(reader, type, record);
+}
+
+/* An error is reported once the stack has unwound, which for a rejection is after its callback. */
+static void on_error(reader *reader, const rondo_record *record) {
+  if (!in_engine_callback(reader)) {
+    uint32_t index = begin_engine_callback(reader, record);
+    at(reader, index)->queue = RONDO_PHASE_NONE;
+  }
+  add_in_callback(reader, ITEM_ERROR, record);
+}
+
 static void on_output(reader *reader, const rondo_record *record) {
   item *last = at(reader, (uint32_t)reader->track.count - 1);
   if (last->type == ITEM_OUTPUT && last->parent == running(reader) && !last->record->place &&
@@ -221,25 +245,24 @@ static void on_output(reader *reader, const rondo_record *record) {
     last->count++;
     return;
   }
-  bool has_engine = reader->track.recording->has_engine;
-  if (has_engine ? !in_engine_callback(reader) : !running(reader))
-    begin_engine_callback(reader, NULL);
-  at(reader, running(reader))->internal = false;
-  uint32_t index = add(reader, ITEM_OUTPUT, record);
+  uint32_t index = add_in_callback(reader, ITEM_OUTPUT, record);
+  uint32_t *before = &reader->last_output[record->id == STDERR_FILENO];
   at(reader, index)->count = 1;
+  at(reader, *before)->goes_on = true;
+  *before = index;
 }
 
 static void on_phase(reader *reader, const rondo_record *record) {
   end_engine_callback(reader);
   if (at(reader, top(reader))->type == ITEM_PHASE) pop(reader);
   reader->phase = record->queue;
-  reader->turn = (uint32_t)record->value;
+  reader->turn = record->id | (uint32_t)record_value(record);
   if (reader->phase != RONDO_PHASE_NONE) push(reader, ITEM_PHASE, record);
 }
 
 static void on_woke(reader *reader, const rondo_record *record) {
   if (at(reader, top(reader))->type != ITEM_WAIT) return;
-  at(reader, top(reader))->found_io = record->value != 0;
+  at(reader, top(reader))->found_io = record->id || record_value(record);
   pop(reader);
 }
 
@@ -279,6 +302,24 @@ static void read_record(reader *reader, const rondo_record *record) {
     case RONDO_RECORD_WOKE:
       on_woke(reader, record);
       break;
+    case RONDO_RECORD_RESTART:
+      if (schedule) add_about(reader, ITEM_RESTART, schedule);
+      break;
+    case RONDO_RECORD_PEER:
+      if (schedule) at(reader, schedule)->peer = record_name(record);
+      break;
+    case RONDO_RECORD_REQUEST:
+      add(reader, ITEM_REQUEST, record);
+      break;
+    case RONDO_RECORD_RESPONSE:
+      add(reader, ITEM_RESPONSE, record);
+      break;
+    case RONDO_RECORD_ERROR:
+      on_error(reader, record);
+      break;
+    case RONDO_RECORD_UNSEEN:
+      add_in_callback(reader, ITEM_UNSEEN, record);
+      break;
     default:
       break;
   }
@@ -289,6 +330,7 @@ static void end_all(reader *reader, rondo_time ended) {
   if (!at(reader, top(reader))->record) end_engine_callback(reader);
   bool cut = reader->track.recording->header.error != 0;
   if (ended > reader->now && !cut) reader->now = ended;
+  reader->track.end = reader->now;
   while (reader->depth) {
     at(reader, top(reader))->unfinished = !cut;
     pop(reader);
@@ -312,5 +354,11 @@ track track_read(const recording *from, rondo_time ended) {
   end_all(&reader, ended);
   free(reader.schedules);
   free(reader.open);
+  causes_find(&reader.track);
   return reader.track;
+}
+
+void track_free(track *track) {
+  free(track->items);
+  free(track->requests);
 }

@@ -28,11 +28,21 @@ typedef enum rondo_record_type {
   RONDO_RECORD_END,
   RONDO_RECORD_OUTPUT, /* its bytes were written to the descriptor `id`, at `place` */
   RONDO_RECORD_SOURCE, /* its bytes are the text of `name`, which is no file */
-  /* Only the loop adds the rest. */
+  /* Only the loop adds these four. */
   RONDO_RECORD_CODE,  /* as TEXT: a line for each frame, with a hexadecimal offset and a file */
-  RONDO_RECORD_PHASE, /* the phase `queue` begins; `value`: the turn */
+  RONDO_RECORD_PHASE, /* the phase `queue` begins; `id`: the turn */
   RONDO_RECORD_WAIT,  /* poll sleeps; `value`: its timeout */
-  RONDO_RECORD_WOKE,  /* `value`: 1 for I/O, 0 for a timer */
+  RONDO_RECORD_WOKE,  /* `id`: 1 for I/O, 0 for a timer */
+
+  RONDO_RECORD_RESTART,  /* the timer of the schedule `id` counts its delay from now */
+  RONDO_RECORD_PEER,     /* the socket of the schedule `id` is connected to `name` */
+  RONDO_RECORD_REQUEST,  /* number `id`, from 1, has come in: method `kind`, path `name` */
+  RONDO_RECORD_RESPONSE, /* the request `id` is over; `value`: its status, 0 if it has none */
+  RONDO_RECORD_ERROR,    /* its bytes tell of `name` at `place`; `id`: 1 if the program goes on */
+  RONDO_RECORD_UNSEEN,   /* the command `name` is started, whose output is not recorded */
+  RONDO_RECORD_THREAD,   /* this loop is that of the engine's worker `id` */
+  RONDO_RECORD_WORKER,   /* the worker `id` is started; its bytes: its file, a NUL, its name */
+  RONDO_RECORD_WORKER_EXIT, /* the worker `id` has ended; `value`: its exit code */
 } rondo_record_type;
 
 /* Where something waits: one of these, or a rondo_phase. RONDO_PHASE_NONE is nowhere. */
@@ -46,8 +56,9 @@ enum rondo_record_flags {
 };
 
 /* In a file, a record with bytes has their count in `value` and is followed by them, padded with
- * zeros to a multiple of 8. One from READY to END whose fields after `time` are all 0 may be
- * without those, and is then marked RONDO_RECORD_BRIEF. */
+ * zeros to a multiple of 8. One without bytes whose fields after `time` are all 0 may be without
+ * those, and is then marked RONDO_RECORD_BRIEF. A brief BEGIN of the loop has its kind in `queue`.
+ * In version 1, PHASE and WOKE have in `value` what is now in `id`. */
 typedef struct rondo_record {
   uint8_t type;
   uint8_t queue;
@@ -60,13 +71,20 @@ typedef struct rondo_record {
 
 enum { RONDO_BRIEF_RECORD_SIZE = offsetof(rondo_record, kind) };
 
+/* A bit for each type of record that has bytes. */
+enum {
+  RONDO_RECORDS_WITH_BYTES = 1 << RONDO_RECORD_TEXT | 1 << RONDO_RECORD_OUTPUT |
+                             1 << RONDO_RECORD_SOURCE | 1 << RONDO_RECORD_CODE |
+                             1 << RONDO_RECORD_ERROR | 1 << RONDO_RECORD_WORKER
+};
+
 /* Adds a record, and sets its time. Gives the id of a new text or schedule, else 0; -ENOENT if the
  * loop is not being recorded, -ENOSPC if the recording is full. From the first call on, the engine
  * answers for all schedules, names and output. */
 RONDO_API int64_t rondo_trace_add(rondo_loop *loop, const rondo_record *record, const void *bytes);
 
 #define RONDO_RECORDING_MAGIC "rondo recording"
-enum { RONDO_RECORDING_VERSION = 1 };
+enum { RONDO_RECORDING_VERSION = 2 };
 
 /* A recording's file starts with this, and is valid at every moment. */
 typedef struct rondo_recording {

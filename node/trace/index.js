@@ -14,7 +14,7 @@ function start(addon) {
   const { endCallback } = require('./waiting.js');
   output.start();
   functions.start();
-  require('./targets.js').start();
+  for (const part of ['targets', 'requests', 'errors', 'children']) require(`./${part}.js`).start();
   const stops = [promises.start(endCallback), resources.start()];
   recorder.whenFull(() => stops.forEach((stop) => stop()));
   recorder.beginMain();

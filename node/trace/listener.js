@@ -4,6 +4,10 @@
 const { listeners } = require('node:events').prototype;
 const dgram = require('node:dgram');
 const { IncomingMessage, OutgoingMessage } = require('node:http');
+const { isListed } = require('./waiting.js');
+
+/** @type {(emitter: object, type: string | symbol) => Function[]} */
+const listenersOf = (emitter, type) => listeners.call(emitter, type);
 
 /** @param {dgram.Socket} socket */
 function isClosedUdp(socket) {
@@ -72,7 +76,7 @@ class Listener {
   /** Named as it is on a timer. */
   get _destroyed() {
     const [emitter, fn] = [this.emitter.deref(), this.fn.deref()];
-    if (!emitter || !fn || !listeners.call(emitter, this.type).includes(fn)) return true;
+    if (!emitter || !fn || !isListed(emitter, this.type, fn, listenersOf)) return true;
     return isClosed(emitter) && (this.called || this.type !== 'close');
   }
 }

@@ -23,6 +23,7 @@ const stack = require('../shared/stack.js');
  */
 
 const [TEXT, SCHEDULE, READY, CANCEL, WITHDRAW, BEGIN, ENTER, END, OUTPUT, SOURCE] = Array(10).keys();
+const [RESTART, PEER, REQUEST, RESPONSE, ERROR, UNSEEN, THREAD, WORKER, WORKER_EXIT] = [...Array(23).keys()].slice(14);
 const INTERNAL = 1 << 16;
 const REPEATS = 2 << 16;
 const Queue = { NONE: 0, TIMERS: 1, POLL: 5, CHECK: 6, TICK: 16, MICROTASK: 17, PROMISE: 18 };
@@ -91,16 +92,18 @@ function textId(text) {
   return id;
 }
 
-/** @type {Map<string, number[]>} */
+/** By position, since one line that ran may be many of the source. @type {Map<string, Map<number, number>>} */
 const placesByFile = new Map();
 
 /** @param {stack.Place | undefined} place */
 function placeId(place) {
   if (!place) return 0;
-  const { file, line } = place;
+  const { file, position } = place;
   let places = placesByFile.get(file);
-  if (!places) placesByFile.set(file, (places = []));
-  return (places[line] ??= textId(stack.textOf(place)));
+  if (!places) placesByFile.set(file, (places = new Map()));
+  let id = places.get(position);
+  if (id === undefined) places.set(position, (id = textId(stack.textOf(place))));
+  return id;
 }
 
 /**
@@ -211,6 +214,28 @@ function output(fd, bytes, place) {
   addBytes(OUTPUT, fd, 0, placeId(place), bytes);
 }
 
+let requests = 0;
+
+/**
+ * Gives its id.
+ * @param {string} method
+ * @param {string} path
+ */
+function request(method, path) {
+  add(REQUEST, ++requests, textId(method), textId(path));
+  return requests;
+}
+
+/**
+ * @param {string} name Of the event that Node emits for it.
+ * @param {string} text
+ * @param {string | undefined} place
+ * @param {boolean} handled
+ */
+function error(name, text, place, handled) {
+  addBytes(ERROR, Number(handled), textId(name), textId(place), Buffer.from(text));
+}
+
 module.exports = {
   Queue,
   begin,
@@ -220,16 +245,33 @@ module.exports = {
   cancel: (id) => add(CANCEL, id),
   end,
   enter,
+  error,
   open,
   output,
+  /** @type {(id: number, address: string) => number} */
+  peer: (id, address) => add(PEER, id, 0, textId(address)),
   /** @param {number} id */
   ready: (id) => add(READY, id),
+  request,
+  /** @type {(id: number, status: number) => number} */
+  response: (id, status) => add(RESPONSE, id, 0, 0, 0, 0, status),
+  /** @param {number} id */
+  restart: (id) => add(RESTART, id),
   schedule,
   scheduleInternalTick,
   /** @param {Function} fn */
   scriptOf: (fn) => addon.traceScriptOf(fn),
   state,
+  /** @param {number} threadId */
+  thread: (threadId) => add(THREAD, threadId),
+  /** @param {string} command */
+  unseenOutput: (command) => add(UNSEEN, 0, 0, textId(command)),
   whenFull,
   /** @param {number} id */
   withdraw: (id) => add(WITHDRAW, id),
+  /** @type {(threadId: number, file: string, name: string) => number} */
+  worker: (threadId, file, name) =>
+    addBytes(WORKER, threadId, 0, 0, Buffer.from(`${file.slice(0, MAX_TEXT_LENGTH)}\0${name}`)),
+  /** @type {(threadId: number, code: number) => number} */
+  workerExit: (threadId, code) => add(WORKER_EXIT, threadId, 0, 0, 0, 0, code),
 };

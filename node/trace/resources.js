@@ -50,7 +50,8 @@ const SHOWN_HANDLES = /^(TCP|TCPSERVER|PIPESERVER|UDP|PROCESS|FSEVENT)WRAP$|^STA
 /**
  * `direct`: Node calls it from one of its queues, and never from within another callback.
  * `watch`: for its being cancelled, until it runs.
- * @typedef {{id: number, kind: string, own: boolean, direct: boolean, watch: waiting.Watch | undefined}} Tracked
+ * `needsPeer`: it is a socket whose address has not been asked for.
+ * @typedef {{id: number, kind: string, own: boolean, direct: boolean, needsPeer: boolean, watch: waiting.Watch | undefined}} Tracked
  * @type {ReturnType<typeof makeNote<Tracked | null>>}
  */
 const tracked = makeNote();
@@ -85,7 +86,7 @@ function scheduleDirect(asyncId, kind, queue, fn, timer, code = codeIfAny(fn)) {
   const repeats = Boolean(timer?._repeat);
   const internal = !code?.own && !place;
   const id = recorder.schedule({ kind, queue, name, place, delay, repeats, internal });
-  return { id, kind, own: !internal, direct: true, watch: undefined };
+  return { id, kind, own: !internal, direct: true, needsPeer: false, watch: undefined };
 }
 
 /**
@@ -109,6 +110,19 @@ function watched(it, resource) {
   return it;
 }
 
+/** @type {Parameters<typeof intercept>[2]} */
+function prepareRefresh(_args, above, timer) {
+  // One that has ended comes to `init` again.
+  const it = timer?._destroyed === false && tracked.get(timer);
+  if (!it || !it.own) return;
+  if (timer._repeat || timer !== executionAsyncResource()) return void recorder.restart(it.id);
+  const [name, place, delay] = [nameOf(timer._onTimeout), stack.site(above), timer._idleTimeout];
+  it.id = recorder.schedule({ kind: 'timer', queue: Queue.TIMERS, name, place, delay });
+  watched(it, timer);
+}
+
+let followsRefresh = false;
+
 /**
  * Only Node can make a timer that is unreferenced from the start, and it makes one for each request.
  * @param {number} asyncId
@@ -116,10 +130,14 @@ function watched(it, resource) {
  * @returns {Tracked}
  */
 function scheduleTimer(asyncId, timer) {
-  if (timer.hasRef())
+  if (timer.hasRef()) {
+    // Only a timer leads to its class.
+    if (!followsRefresh) intercept(Object.getPrototypeOf(timer), 'refresh', prepareRefresh);
+    followsRefresh = true;
     return watched(scheduleDirect(asyncId, 'timer', Queue.TIMERS, timer._onTimeout, timer), timer);
+  }
   const id = recorder.schedule({ kind: 'timer', queue: Queue.NONE, internal: true });
-  return { id, kind: 'timer', own: false, direct: true, watch: undefined };
+  return { id, kind: 'timer', own: false, direct: true, needsPeer: false, watch: undefined };
 }
 
 /**
@@ -152,7 +170,7 @@ function scheduleNative(asyncId, type, resource) {
   const queue = shown ? Queue.POLL : Queue.NONE;
   const id = recorder.schedule({ kind, queue, place, repeats: isHandle, internal: !shown });
   if (shown && isHandle) waiting.watch(resource, id);
-  return { id, kind, own: false, direct: false, watch: undefined };
+  return { id, kind, own: false, direct: false, needsPeer: kind === 'tcp' || kind === 'tls', watch: undefined };
 }
 
 /**
@@ -181,6 +199,17 @@ function init(asyncId, type, trigger, resource) {
   microtaskFunction = undefined;
 }
 
+/**
+ * @param {Tracked} it
+ * @param {any} resource A socket's handle, or what an HTTP agent makes to reuse one.
+ */
+function recordPeer(it, resource) {
+  const peer = { address: '', family: '', port: 0 };
+  it.needsPeer = false;
+  if ((resource.handle ?? resource).getpeername?.(peer) !== 0) return;
+  recorder.peer(it.id, `${peer.family === 'IPv6' ? `[${peer.address}]` : peer.address}:${peer.port}`);
+}
+
 /** @param {number} asyncId */
 function before(asyncId) {
   const tick = ticks.take(asyncId);
@@ -196,6 +225,7 @@ function before(asyncId) {
   running = asyncId;
   runningKind = it?.kind ?? '';
   if (it?.watch) waiting.forget(it.watch);
+  if (it?.needsPeer) recordPeer(it, resource);
   if (it) recorder.begin(it.id, it.own);
   else recorder.beginUnscheduled(resource instanceof MessagePort ? 'port' : 'other', Queue.NONE);
 }

@@ -28,7 +28,7 @@ class TargetListener {
   /** Named as it is on a timer. */
   get _destroyed() {
     const [target, fn] = [this.target.deref(), this.fn.deref()];
-    return !target || !fn || !getEventListeners(target, this.type).includes(fn);
+    return !target || !fn || !waiting.isListed(target, this.type, fn, getEventListeners);
   }
 }
 

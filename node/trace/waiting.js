@@ -66,6 +66,29 @@ function check({ resource, id, since }) {
   return true;
 }
 
+// A list of listeners that is longer than this is made once in a sweep, not once for each of them.
+const SHORT_LIST = 8;
+/** @type {Map<object, Map<string | symbol, Set<Function>>>} */
+const longLists = new Map();
+
+/**
+ * Whether a function is among an emitter's listeners. It is for `_destroyed`, during a sweep.
+ * @template {object} Emitter
+ * @template {string | symbol} Type
+ * @param {Emitter} emitter
+ * @param {Type} type
+ * @param {Function} fn
+ * @param {(emitter: Emitter, type: Type) => Function[]} listenersOf
+ */
+function isListed(emitter, type, fn, listenersOf) {
+  const known = longLists.size > 0 && longLists.get(emitter)?.get(type);
+  if (known) return known.has(fn);
+  const list = listenersOf(emitter, type);
+  if (list.length > SHORT_LIST)
+    longLists.set(emitter, (longLists.get(emitter) ?? new Map()).set(type, new Set(list)));
+  return list.includes(fn);
+}
+
 function sweep() {
   let kept = 0;
   for (let i = 0; i < count; i++) {
@@ -74,6 +97,7 @@ function sweep() {
     if (it && check(it)) watches[kept++] = it;
   }
   count = kept;
+  if (longLists.size > 0) longLists.clear();
 }
 
 /** Ends the running callback, after saying what it has cancelled. */
@@ -86,4 +110,4 @@ function endCallback() {
   recorder.end();
 }
 
-module.exports = { endCallback, forget, watch };
+module.exports = { endCallback, forget, isListed, watch };

@@ -22,7 +22,7 @@ typedef struct tracer {
   unsigned forks;     /* fork_count in the process that owns the file */
   origin last_before; /* the last origin from before the file */
   uint32_t texts, engine_schedules;
-  uint64_t turn;
+  uint32_t turn;
   bool in_turn;
   bool has_engine;
   volatile bool adding; /* a signal handler's output must not land inside a record */
@@ -113,6 +113,9 @@ static void add_current(tracer *tracer, rondo_loop *loop, rondo_record_type type
   if (describes_itself(tracer, loop)) {
     record.name = code_id(tracer, &(void *){(void *)current->code}, 1);
     if (type == RONDO_RECORD_BEGIN) record.id = schedule_id(tracer, current->from);
+  } else { /* A brief record will do. */
+    record.queue = (uint8_t)record.kind;
+    record.kind = 0;
   }
   add_own(tracer, loop, record);
 }
@@ -144,7 +147,7 @@ static void on_phase(observer *self, rondo_loop *loop) {
   }
   if (loop->phase == RONDO_PHASE_CHECK) tracer->in_turn = false;
   add_own(tracer, loop,
-          (rondo_record){.type = RONDO_RECORD_PHASE, .queue = loop->phase, .value = tracer->turn});
+          (rondo_record){.type = RONDO_RECORD_PHASE, .queue = loop->phase, .id = tracer->turn});
 }
 
 static void on_wait_begin(observer *self, rondo_loop *loop, rondo_time timeout) {
@@ -152,7 +155,7 @@ static void on_wait_begin(observer *self, rondo_loop *loop, rondo_time timeout) 
 }
 
 static void on_wait_end(observer *self, rondo_loop *loop, bool found) {
-  add_own(tracer_of(self), loop, (rondo_record){.type = RONDO_RECORD_WOKE, .value = found});
+  add_own(tracer_of(self), loop, (rondo_record){.type = RONDO_RECORD_WOKE, .id = found});
 }
 
 static void on_output(output_listener *listener, int fd, const void *bytes, size_t size) {
@@ -218,12 +221,16 @@ void trace_start_if_asked(rondo_loop *loop) {
             strerror(-error));
 }
 
+static bool is_for_engines(unsigned type) {
+  return type < RONDO_RECORD_CODE || (type > RONDO_RECORD_WOKE && type <= RONDO_RECORD_WORKER_EXIT);
+}
+
 __attribute__((flatten)) int64_t rondo_trace_add(rondo_loop *loop, const rondo_record *given,
                                                  const void *bytes) {
-  int error = given && given->type < RONDO_RECORD_CODE ? loop_check(loop) : -EINVAL;
+  int error = given && is_for_engines(given->type) ? loop_check(loop) : -EINVAL;
   if (error) return error;
   rondo_record record = *given;
-  bool has_bytes = record.type == RONDO_RECORD_TEXT || record.type >= RONDO_RECORD_OUTPUT;
+  bool has_bytes = RONDO_RECORDS_WITH_BYTES >> record.type & 1;
   if (has_bytes != (bytes != NULL) || (has_bytes && record.value > UINT32_MAX)) return -EINVAL;
   observer *found = observer_find(loop, &tracer_ops);
   if (!found) return -ENOENT;

@@ -120,7 +120,8 @@ static __attribute__((noinline)) int grow(trace_file *file, uint64_t needed) {
 
 /* Most of what a record costs is the kernel's clearing of the page that it goes to. */
 static bool may_be_brief(const rondo_record *record) {
-  return record->type >= RONDO_RECORD_READY && record->type <= RONDO_RECORD_END &&
+  enum { READ_IN_FULL = 1 << RONDO_RECORD_SCHEDULE | 1 << RONDO_RECORD_WAIT };
+  return !((RONDO_RECORDS_WITH_BYTES | READ_IN_FULL) >> record->type & 1) &&
          !(record->kind | record->name | record->event | record->place | record->value);
 }
 

@@ -10,7 +10,7 @@
 #include "fuzzer.h"
 #include "served_file.h"
 
-#define PAGE_START "<script type=\"application/json\" id=\"trace\">"
+#define PAGE_START "<script type=\"application/octet-stream\" id=\"trace\">"
 
 typedef struct written {
   char *bytes;

@@ -38,12 +38,11 @@ test('there is colour on a terminal, unless NO_COLOR is set', () => {
   assert.deepEqual([onTerminal({ NO_COLOR: '' }), onTerminal({ NO_COLOR: '1' })], [true, false]);
 });
 
-test('the page holds the same trace, in which text stays text', () => {
+test('a saved trace gives the page that its command gave, in which no text can end the script', () => {
   const page = scratch('page.html');
   const { file } = traceScript(`console.log('</script><!-- \\u2028 "'); // </SCRIPT>`, { flags: ['-o', page] });
-  const embedded = (html) => /<script type="application\/json" id="trace">([^<]*)<\/script>/.exec(html)[1];
   const html = fs.readFileSync(page, 'utf8');
-  assert.deepEqual(JSON.parse(embedded(html)), JSON.parse(fs.readFileSync(file, 'utf8')));
+  assert.match(html, /<script type="application\/octet-stream" id="trace">[\w+/]+=*<\/script>/);
   assert.equal(rondo(['trace', '--from', file, '-o', page]).status, 0);
   assert.equal(fs.readFileSync(page, 'utf8'), html);
 });

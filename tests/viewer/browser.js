@@ -1,36 +1,58 @@
 'use strict';
-// Opens pages that `rondo trace` made in the Chromium on PATH, and reads what they show.
+// Opens pages that `rondo trace` made, and reads what they show. The browser is the Chromium on PATH,
+// or with RONDO_TEST_BROWSER=firefox the Firefox.
 /* global document */
 
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
+const { after, before, describe } = require('node:test');
 const { pathToFileURL } = require('node:url');
-const { chromium } = require('playwright-core');
-const { rondo, tempDir } = require('../support/rondo.js');
+const { chromium, firefox } = require('playwright-core');
+const { rondo, sanitizer, tempDir } = require('../support/rondo.js');
 
 const root = tempDir();
 const newDirectory = () => fs.mkdtempSync(path.join(root, 'page-'));
 
-function launch() {
-  const executablePath = process.env.PATH.split(path.delimiter)
-    .map((directory) => path.join(directory, 'chromium'))
+function onPath(names, goal) {
+  const found = process.env.PATH.split(path.delimiter)
+    .flatMap((directory) => names.map((name) => path.join(directory, name)))
     .find((file) => fs.existsSync(file));
-  assert.ok(executablePath, 'chromium is not on PATH; `make test` installs it');
-  return chromium.launch({ executablePath, args: ['--disable-gpu'] });
+  assert.ok(found, `${names[0]} is not on PATH; \`make ${goal}\` installs it`);
+  return found;
+}
+
+// Both are kept from the network, to which they would otherwise go by themselves.
+function launch() {
+  if (process.env.RONDO_TEST_BROWSER === 'firefox') {
+    const executablePath = onPath(['firefox-esr', 'firefox'], 'test-browsers');
+    const firefoxUserPrefs = { 'network.dns.disabled': true, 'network.proxy.type': 0 };
+    return firefox.launch({ channel: 'moz-firefox', executablePath, firefoxUserPrefs });
+  }
+  const args = ['gpu', 'quic', 'background-networking', 'component-update', 'sync'].map((it) => `--disable-${it}`);
+  return chromium.launch({ executablePath: onPath(['chromium'], 'test'), args });
 }
 
 // Traces a command in a directory that holds `files`, and gives the page's path.
-function tracePage(command, files = {}) {
+function tracePage(command, files = {}, options = {}) {
   const cwd = newDirectory();
   for (const [name, text] of Object.entries(files)) fs.writeFileSync(path.join(cwd, name), text);
-  const { stderr } = rondo(['trace', '-o', 'page.html', '--', ...command], { cwd });
+  const { stderr } = rondo(['trace', '-o', 'page.html', '--', ...command], { cwd, ...options });
   const file = path.join(cwd, 'page.html');
   assert.ok(fs.existsSync(file), stderr);
   return file;
 }
 
-const traceScript = (text) => tracePage([process.execPath, 'app.js'], { 'app.js': text });
+const traceScript = (text, options) => tracePage([process.execPath, 'app.js'], { 'app.js': text }, options);
+
+// The page of a saved trace, which is given as an object.
+function savedPage(saved) {
+  const cwd = newDirectory();
+  fs.writeFileSync(path.join(cwd, 'trace.json'), JSON.stringify(saved));
+  const { status, stderr } = rondo(['trace', '-o', 'page.html', '--from', 'trace.json'], { cwd });
+  assert.equal(status, 0, stderr);
+  return path.join(cwd, 'page.html');
+}
 
 // The test fails if the page reports an error or asks for anything but itself.
 async function open(t, browser, file, options = {}) {
@@ -40,12 +62,13 @@ async function open(t, browser, file, options = {}) {
   const faults = [];
   page.on('pageerror', (error) => faults.push(error.stack));
   page.on('console', (message) => message.type() === 'error' && faults.push(message.text()));
-  page.on('request', (request) => request.url() !== url && faults.push(request.url()));
+  page.on('request', (request) => request.url().split('#')[0] !== url && faults.push(request.url()));
   t.after(async () => {
     await page.close();
     assert.deepEqual(faults, []);
   });
   await page.goto(url, { timeout: 90_000 });
+  await page.waitForSelector('#loading', { state: 'detached', timeout: 90_000 });
   return page;
 }
 
@@ -69,4 +92,19 @@ function shown(page) {
   });
 }
 
-module.exports = { launch, newDirectory, open, shown, tracePage, traceScript };
+const titleOf = (page) => page.textContent('#title');
+const pick = (page, name) => page.locator('#steps > div', { hasText: name }).first().click();
+const rowsOf = (page, list) =>
+  page.$$eval(`${list} > div`, (rows) => rows.map((row) => [...row.children].map((cell) => cell.textContent).join(' ').trim()));
+
+// A suite whose tests share a browser. `body` gets `open(t, file, options)`.
+function inBrowser(name, body) {
+  describe(name, { skip: sanitizer !== '' && 'the plain build tests it' }, () => {
+    let browser;
+    before(async () => (browser = await launch()));
+    after(() => browser.close());
+    body((t, file, options) => open(t, browser, file, options));
+  });
+}
+
+module.exports = { inBrowser, launch, pick, rowsOf, savedPage, shown, titleOf, tracePage, traceScript };

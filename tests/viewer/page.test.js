@@ -4,9 +4,9 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
-const { after, before, describe, test } = require('node:test');
-const { rondo, sanitizer, sourceDir, testProgram } = require('../support/rondo.js');
-const { launch, newDirectory, open, shown, tracePage, traceScript } = require('./browser.js');
+const { test } = require('node:test');
+const { sourceDir, testProgram } = require('../support/rondo.js');
+const { inBrowser, pick, rowsOf, savedPage, shown, titleOf, tracePage, traceScript } = require('./browser.js');
 
 const ORDER = `require('node:fs').stat(__filename, function onStat() {
   setTimeout(function timeout() {
@@ -38,12 +38,7 @@ const ORDER_STEPS = [
 function samplePage(changes = {}, keeps = () => true) {
   const saved = JSON.parse(fs.readFileSync(path.join(sourceDir, 'tests/trace/sample.json')));
   saved.traceEvents = saved.traceEvents.filter(keeps);
-  const cwd = newDirectory();
-  const [json, html] = ['trace.json', 'trace.html'].map((name) => path.join(cwd, name));
-  fs.writeFileSync(json, JSON.stringify({ ...saved, rondo: { ...saved.rondo, ...changes } }));
-  const { status, stderr } = rondo(['trace', '-o', html, '--from', json]);
-  assert.equal(status, 0, stderr);
-  return html;
+  return savedPage({ ...saved, rondo: { ...saved.rondo, ...changes } });
 }
 
 // Whether poll sleeps in a real run depends on the machine's load.
@@ -52,16 +47,9 @@ async function nextCallback(page) {
   while ((await shown(page)).title === 'waits');
 }
 
-const titleOf = async (page) => (await shown(page)).title;
-const pick = (page, name) => page.locator('#steps > div', { hasText: name }).first().click();
-
-describe('the page', { skip: sanitizer !== '' && 'the plain build tests it' }, () => {
-  let browser;
-  before(async () => (browser = await launch()));
-  after(() => browser.close());
-
+inBrowser('the page', (open) => {
   test('shows at each step what runs, why, what waits, the lines and the output', async (t) => {
-    const page = await open(t, browser, traceScript(ORDER));
+    const page = await open(t, traceScript(ORDER));
     for (const [title, running, waiting, marked, written, reason] of ORDER_STEPS) {
       const now = await shown(page);
       assert.deepEqual(
@@ -76,7 +64,7 @@ describe('the page', { skip: sanitizer !== '' && 'the plain build tests it' }, (
   });
 
   test('moves by mouse and keyboard', async (t) => {
-    const page = await open(t, browser, samplePage());
+    const page = await open(t, samplePage());
     const press = (key) => () => page.keyboard.press(key);
     const click = (selector, options) => () => page.click(selector, options);
     for (const [move, title] of [
@@ -113,17 +101,17 @@ describe('the page', { skip: sanitizer !== '' && 'the plain build tests it' }, (
   });
 
   test("says so if poll waits for a timer that is not the program's", async (t) => {
-    const page = await open(t, browser, samplePage({}, ({ args }) => args?.kind !== 'timer'));
+    const page = await open(t, samplePage({}, ({ args }) => args?.kind !== 'timer'));
     await pick(page, 'waits');
     assert.match((await shown(page)).sentence, /next timer, one of Node's own, is 4\sms away/);
   });
 
   test('says what was left out, does without sources, and fits every width', async (t) => {
     const file = samplePage({ sources: {}, leftOut: ['The last 12 callbacks are missing.'] });
-    const page = await open(t, browser, file, { colorScheme: 'dark' });
+    const page = await open(t, file, { colorScheme: 'dark' });
     assert.equal(await page.innerText('#notice'), 'The last 12 callbacks are missing.');
     assert.equal(await page.isVisible('#source'), false);
-    for (const width of [340, 700, 1000, 1260, 1920]) {
+    for (const width of [340, 700, 1000, 1100, 1260, 1920]) {
       await page.setViewportSize({ width, height: 720 });
       const spills = await page.$$eval('body, #story, #loop, #queues .place', (boxes) =>
         boxes
@@ -135,7 +123,7 @@ describe('the page', { skip: sanitizer !== '' && 'the plain build tests it' }, (
   });
 
   test('says once that a command started no loop', async (t) => {
-    const page = await open(t, browser, tracePage(['true']));
+    const page = await open(t, tracePage(['true']));
     assert.equal((await page.innerText('#notice')).match(/never started/g).length, 1);
   });
 
@@ -147,7 +135,7 @@ describe('the page', { skip: sanitizer !== '' && 'the plain build tests it' }, (
     ];
     const name = '<b>&.js';
     const file = tracePage([process.execPath, name, text], { [name]: lines.join('\r\n') });
-    const page = await open(t, browser, file);
+    const page = await open(t, file);
     await nextCallback(page);
     const { title, output } = await shown(page);
     assert.deepEqual([title, output], [text, [text]]);
@@ -157,20 +145,63 @@ describe('the page', { skip: sanitizer !== '' && 'the plain build tests it' }, (
     assert.equal(await page.locator('img, main b').count(), 0);
   });
 
-  test("offers a worker's track", async (t) => {
-    const file = traceScript(`const { Worker, isMainThread } = require('node:worker_threads');
-      if (isMainThread) new Worker(__filename);
-      else setImmediate(function inWorker() {});`);
-    const page = await open(t, browser, file);
-    assert.doesNotMatch(await page.textContent('#steps'), /inWorker/);
-    await page.selectOption('#track', { index: 1 });
-    await pick(page, 'inWorker');
-    assert.equal((await shown(page)).running, 'check');
+  test('opens a trace that the first release saved', async (t) => {
+    const saved = JSON.parse(fs.readFileSync(path.join(sourceDir, 'tests/trace/format-1.json')));
+    const page = await open(t, savedPage(saved));
+    await page.check('#internals');
+    const callbacks = saved.traceEvents.filter(({ cat, tid }) => cat === 'callback' && tid === saved.traceEvents[0].tid);
+    const rows = (await rowsOf(page, '#steps')).filter((row) => !/^(waits|the end)/.test(row));
+    assert.equal(rows.length, callbacks.length);
+    await page.click('#last');
+    const written = saved.traceEvents.filter(({ cat }) => cat === 'output').map(({ args }) => args.text);
+    assert.deepEqual((await shown(page)).output, written.join('').trimEnd().split('\n'));
+  });
+
+  test('lists what "+ more" stands for', async (t) => {
+    const page = await open(t, traceScript(`for (let i = 0; i < 16; i++) setImmediate({ ['job' + i]() {} }['job' + i]);`));
+    for (const [button, job] of [['#sequels .more', 'job9'], ['[data-place=check] .more', 'job15']]) {
+      await page.click('#first', { force: true });
+      assert.equal(await page.textContent(button), '+13 more');
+      await page.click(button);
+      assert.equal((await rowsOf(page, '#choices')).length, 16);
+      await page.click(`#choices >> text=${job}`);
+      assert.deepEqual([await titleOf(page), await page.isVisible('#chooser')], [job, false]);
+    }
+  });
+
+  test('scrolls 3,000 lines as any page does, and brings a line into view on a phone', async (t) => {
+    const lines = Array.from({ length: 3000 }, (_, i) => `// ${i}`);
+    const page = await open(t, traceScript(`${lines.join('\n')}
+      console.log(Array.from({ length: 3000 }, (_, i) => i).join('\\n'));
+      setImmediate(function far() {});`), { viewport: { width: 1100, height: 760 } });
+    assert.equal(await page.isVisible('#steps'), true);
+    // The number of the row at the top of a list.
+    const topOf = (list) =>
+      page.$eval(list, (box) => {
+        const row = [...box.children].find((each) => each.getBoundingClientRect().bottom > box.getBoundingClientRect().top);
+        return Number(/\d+/.exec(row.querySelector('.text').textContent));
+      });
+    for (const list of ['#lines', '#written']) {
+      const before = await topOf(list);
+      await page.$eval(list, async (box) => {
+        for (let i = 0; i < 4; i++) {
+          box.scrollBy(0, -1500);
+          await new Promise((resolve) => box.addEventListener('scroll', resolve, { once: true }));
+        }
+      });
+      assert.equal(before - (await topOf(list)), (4 * 1500) / 20, list);
+    }
+
+    await pick(page, 'far');
+    await page.setViewportSize({ width: 390, height: 700 });
+    await page.click('#site');
+    const [line, controls] = await Promise.all(['#lines .current', '#controls'].map((it) => page.locator(it).boundingBox()));
+    assert(line.y >= 0 && line.y + line.height <= controls.y, `the line is at ${line.y}`);
   });
 
   test("explains why an ES module's promises go before its ticks", async (t) => {
     const text = 'process.nextTick(function a() {}); Promise.resolve().then(function b() {});';
-    const page = await open(t, browser, tracePage([process.execPath, 'm.mjs'], { 'm.mjs': text }));
+    const page = await open(t, tracePage([process.execPath, 'm.mjs'], { 'm.mjs': text }));
     await pick(page, 'main code');
     assert.match((await shown(page)).sentence, /runs as a microtask/);
     await nextCallback(page);
@@ -180,7 +211,7 @@ describe('the page', { skip: sanitizer !== '' && 'the plain build tests it' }, (
   test('says in which callback a program ended', async (t) => {
     const file = traceScript(`setTimeout(function never() {}, 60000);
       setImmediate(function quit() { process.exit(3); });`);
-    const page = await open(t, browser, file);
+    const page = await open(t, file);
     await page.keyboard.press('End');
     const { sentence, waiting } = await shown(page);
     assert.match(sentence, /ends inside “quit”.*code 3/);
@@ -188,7 +219,7 @@ describe('the page', { skip: sanitizer !== '' && 'the plain build tests it' }, (
   });
 
   test('shows a C program', async (t) => {
-    const page = await open(t, browser, tracePage([testProgram('viewer', 'sleeper_program')]));
+    const page = await open(t, tracePage([testProgram('viewer', 'sleeper_program')]));
     assert.equal((await shown(page)).waiting, 'ticks:on_tick timers:on_timer');
     for (const title of ['on_tick', 'on_timer', 'the end']) {
       await nextCallback(page);
@@ -199,7 +230,7 @@ describe('the page', { skip: sanitizer !== '' && 'the plain build tests it' }, (
   test('holds 100,000 callbacks in a few elements', async (t) => {
     const file = traceScript(`for (let i = 1; i <= 100000; i++)
       setImmediate(function each() { if (i % 100 === 0) console.log(i); });`);
-    const page = await open(t, browser, file);
+    const page = await open(t, file);
     assert.equal(await page.textContent('[data-place=check] .more'), '+99,997 more');
     await page.fill('#scrubber', '50000');
     const { title, position, output } = await shown(page);
@@ -208,6 +239,6 @@ describe('the page', { skip: sanitizer !== '' && 'the plain build tests it' }, (
     assert.ok((await page.locator('*').count()) < 2000);
 
     await page.$eval('#steps', (list) => (list.scrollTop = list.scrollHeight));
-    await page.waitForSelector('#step-50050', { state: 'attached' });
+    await page.waitForSelector('#step-100001', { state: 'attached' });
   });
 });

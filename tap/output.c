@@ -2,34 +2,20 @@
  * ways to write, tells the tracer, and passes each call on as it came: a pipe in the output's place
  * would change how the program buffers, and what isatty says. */
 #undef _FORTIFY_SOURCE
-#include <dlfcn.h>
 #include <errno.h>
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
-#define EXPORTED __attribute__((visibility("default")))
+#include "next.h"
 
 typedef void (*tap_fn)(int fd, const void *bytes, size_t size);
 
 /* The tracer finds this by name, since it may be linked into the program. */
 EXPORTED _Atomic(tap_fn) rondo_output_tap;
-
-static void *find_next(_Atomic(void *) *known, const char *name) {
-  if (!*known) *known = dlsym(RTLD_NEXT, name);
-  return *known;
-}
-
-/* The function that this library hides. */
-#define NEXT(name)                                 \
-  ({                                               \
-    static _Atomic(void *) known;                  \
-    (__typeof__(&(name)))find_next(&known, #name); \
-  })
 
 static void tell(int fd, const void *bytes, ssize_t size) {
   tap_fn tap = rondo_output_tap;
