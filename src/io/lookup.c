@@ -1,11 +1,14 @@
+/* DNS lookups. getaddrinfo and getnameinfo block, so each lookup is a job on the pool. The loop's
+ * thread fills in the request, a pool thread owns it while it writes the answer, and the loop's
+ * thread then calls the user and frees it. */
 #include <netdb.h>
 #include <rondo/lookup.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "io/named_job.h"
 #include "loop/dispatch.h"
 #include "loop/loop.h"
+#include "pool/named_job.h"
 
 typedef struct address_lookup {
   named_job named;
@@ -24,8 +27,7 @@ typedef struct host_lookup {
 } host_lookup;
 
 int rondo_lookup_start(rondo_loop *loop, rondo_job *job, rondo_fn work, rondo_status_fn done) {
-  int status = job && work && done ? loop_check(loop) : -EINVAL;
-  return status ? status : job_start(loop, job, LANE_LOOKUP, RONDO_KIND_LOOKUP, work, done);
+  return job_start(loop, job, JOB_LOOKUP, RONDO_KIND_LOOKUP, work, done);
 }
 
 static int status_from(int resolver_error) {
@@ -59,7 +61,7 @@ static int collect_addresses(const struct addrinfo *answers, rondo_address **fou
   return count;
 }
 
-/* Without a socket type, each address would come once for each type. */
+/* The hints name a socket type, or getaddrinfo would return each address once for each type. */
 static void find_addresses(void *job) {
   address_lookup *lookup = job;
   struct addrinfo *answers = NULL;

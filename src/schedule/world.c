@@ -3,15 +3,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <rondo/timer.h>
+#include <rondo/private/tools.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/monotonic.h"
 #include "base/options.h"
+#include "os/monotonic.h"
 #include "schedule/baton.h"
 #include "schedule/decisions.h"
 #include "schedule/hash.h"
