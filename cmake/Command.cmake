@@ -6,13 +6,15 @@ add_library(rondo_survey STATIC ${survey_sources})
 target_include_directories(rondo_survey PUBLIC uv)
 
 find_library(JANSSON_ARCHIVE NAMES libjansson.a jansson REQUIRED)
+find_library(ZLIB_ARCHIVE NAMES libz.a z REQUIRED)
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(rondo ${command_sources})
 file(RELATIVE_PATH private_dir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/rondo)
 target_compile_definitions(rondo PRIVATE PRIVATE_DIR_FROM_BIN="${private_dir}"
                                          SANITIZER_RUNTIME="${RONDO_SANITIZER_RUNTIME}")
 # Each shared library would add to the start of every command, so these are linked in.
-target_link_libraries(rondo PRIVATE rondo_survey ${joined} ${URING_ARCHIVE} ${JANSSON_ARCHIVE})
+target_link_libraries(rondo PRIVATE rondo_survey ${joined} ${URING_ARCHIVE} ${JANSSON_ARCHIVE}
+                                    ${ZLIB_ARCHIVE})
 target_include_directories(rondo PRIVATE include)
 add_dependencies(rondo rondo_joined rondo-uv)
 
