@@ -10,7 +10,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../../src/base/monotonic.h"
 #include "../message.h"
 
 /* What the reporter is told, in this order. */
@@ -34,7 +33,7 @@ static _Noreturn void run_reporter(int fd, const sigset_t *mask, report_fn repor
     last = next;
     if (last.what != STARTING) break;
   }
-  if (last.what == STARTING) last.end = (ending){last.end.pid, SIGKILL, monotonic_now()};
+  if (last.what == STARTING) last.end = (ending){last.end.pid, SIGKILL, rondo_clock()};
   exit(report(context, last.what == NOT_STARTED ? NULL : &last.end));
 }
 
@@ -111,7 +110,7 @@ int supervise(const launch *command, report_fn report, void *context) {
     run_command(command, ends[1], &mask, self);
   }
   int status = child < 0 ? W_EXITCODE(cannot_start(), 0) : wait_passing_signals(child, &signals);
-  if (child > 0) tell(ends[1], (news){ENDED, {child, status, monotonic_now()}});
+  if (child > 0) tell(ends[1], (news){ENDED, {child, status, rondo_clock()}});
   close(ends[1]);
   int reported = wait_passing_signals(reporter, &signals);
   return status || !reported ? end_as(status) : EXIT_OWN_FAILURE;
