@@ -49,9 +49,10 @@ const rondo_schedule *schedule_option(const subcommand *self, const char *token)
   if (error == -EBADMSG)
     usage_error(self, "this schedule token is damaged or cut short; copy it again, all of it");
   if (error)
-    usage_error(self,
-                "--schedule needs a token from rondo explore, which begins with r1-, not '%.40s'",
-                token);
+    usage_error(
+        self,
+        "--schedule needs a token from rondo explore, which begins with r1- or r2-, not '%.40s'",
+        token);
   return &schedule;
 }
 

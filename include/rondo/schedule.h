@@ -27,7 +27,14 @@ enum { RONDO_MAX_DECISIONS = 4096, RONDO_TRAIL_SIZE = 20 };
 #define RONDO_LONGEST_MAX_DELAY (3600 * RONDO_SECOND)
 
 enum rondo_order_flags {
+  /* With neither of these two, a read is cut only where this machine's kernel could cut it. */
   RONDO_SCHEDULE_NO_SPLIT = 1 << 0, /* a read gets all the bytes that are there */
+  RONDO_SCHEDULE_SPLIT = 1 << 1,    /* it may be cut anywhere, as by a network */
+  /* Beyond max_delay, an event may wait for one of Node's timers of up to 50 ms. */
+  RONDO_SCHEDULE_LONG_DELAYS = 1 << 2,
+  /* The date is real, and the clock does not jump. A run turns this on at its first outside server.
+   */
+  RONDO_SCHEDULE_REAL_DATE = 1 << 3,
 };
 
 /* One order of a program. The layout is fixed; a later format will use `reserved`. */
@@ -40,7 +47,10 @@ typedef struct rondo_schedule {
   uint32_t length;
   uint8_t trail[RONDO_TRAIL_SIZE];
   uint32_t flags; /* rondo_order_flags */
-  uint32_t reserved[6];
+  /* Of its token. Below 2, it gives the orders of release 0.1, which had fewer kinds of choice. */
+  uint32_t format;
+  uint32_t outcome; /* the exit status of the run that it was taken from, plus 1; or 0 */
+  uint32_t reserved[4];
   uint32_t decision_count;
   rondo_decision decisions[RONDO_MAX_DECISIONS]; /* by rising key */
 } rondo_schedule;
@@ -105,6 +115,12 @@ typedef enum rondo_choice_type {
   RONDO_CHOICE_NOTE,
   /* Nor this: a job computed for long, so timers that are due within `value` ms come first. */
   RONDO_CHOICE_DURATION,
+  /* From format 2 on. */
+  RONDO_CHOICE_STEP,    /* how many times a job that is half done lets something else go first */
+  RONDO_CHOICE_PREEMPT, /* 1 if a process loses the CPU after a write, a spawn or a kill */
+  RONDO_CHOICE_EARLY_TIMER, /* 1 if a timer fires a little early by the clocks that a program reads
+                             */
+  RONDO_CHOICE_MIDNIGHT,    /* the year ends so many milliseconds into the run */
 } rondo_choice_type;
 
 enum rondo_choice_flags {
@@ -139,6 +155,8 @@ enum rondo_world_marks {
   RONDO_WORLD_WROTE = 1 << 4,     /* files were changed */
   RONDO_WORLD_OVERFLOW = 1 << 5,  /* the log is full */
   RONDO_WORLD_CROWDED = 1 << 6,   /* a loop ran by itself, since 256 others were in the world */
+  RONDO_WORLD_OUTSIDE = 1 << 7,   /* the program connected to a server outside the world */
+  RONDO_WORLD_DATE = 1 << 8,      /* it read the date */
 };
 
 typedef struct rondo_world_report {

@@ -29,6 +29,8 @@ typedef struct choice_kind {
   uint32_t most;    /* the greatest value; 0 if that depends on the place where it applies */
   bool stalls;      /* it holds the loop up, for no longer than delay_longest_stall */
   poll_stage stage; /* for an event: where in a poll it may come */
+
+  uint32_t since; /* the format of token that added it, or 0; older ones do not make it */
 } choice_kind;
 
 enum { MAX_CHOICE_TYPES = 24 };

@@ -6,12 +6,20 @@
 void rondo_schedule_init(rondo_schedule *schedule) {
   memset(schedule, 0, offsetof(rondo_schedule, decisions));
   schedule->max_delay = RONDO_DEFAULT_MAX_DELAY;
+  schedule->format = LATEST_FORMAT;
+}
+
+bool schedule_flags_are_valid(uint64_t flags) {
+  uint64_t splits = RONDO_SCHEDULE_NO_SPLIT | RONDO_SCHEDULE_SPLIT;
+  return !(flags & ~(splits | RONDO_SCHEDULE_LONG_DELAYS | RONDO_SCHEDULE_REAL_DATE)) &&
+         (flags & splits) != splits;
 }
 
 bool schedule_is_valid(const rondo_schedule *schedule) {
   if ((unsigned)schedule->strategy > RONDO_STRATEGY_RANDOM) return false;
   if (schedule->max_delay > RONDO_LONGEST_MAX_DELAY || schedule->max_delay % 1000) return false;
-  if (schedule->flags & ~(uint32_t)RONDO_SCHEDULE_NO_SPLIT) return false;
+  if (schedule->format > LATEST_FORMAT || !schedule_flags_are_valid(schedule->flags)) return false;
+  if (schedule->format < 2 && schedule->flags & ~(uint32_t)RONDO_SCHEDULE_NO_SPLIT) return false;
   if (schedule->decision_count > RONDO_MAX_DECISIONS) return false;
   for (uint32_t i = 1; i < schedule->decision_count; i++)
     if (schedule->decisions[i - 1].key >= schedule->decisions[i].key) return false;

@@ -4,6 +4,11 @@
 
 #include <rondo/schedule.h>
 
+enum { LATEST_FORMAT = 2 };
+
+/* Whether they are rondo_order_flags that go together. */
+bool schedule_flags_are_valid(uint64_t flags);
+
 bool schedule_is_valid(const rondo_schedule *schedule);
 
 /* Copies no more than is in use. */

@@ -112,7 +112,8 @@ static bool saves_allowance(const scheduler *self, rondo_choice_type type) {
 uint32_t choose_now(scheduler *self, rondo_choice_type type, rondo_time length) {
   const choice_kind *kind = &choice_kinds[type];
   assert(type >= RONDO_CHOICE_STALL && (kind->most || kind->stalls));
-  if (!scheduler_chooses(self) || (kind->stalls && length > delay_longest_stall())) return 0;
+  if (!scheduler_chooses(self) || !format_from(kind->since)) return 0;
+  if (kind->stalls && length > delay_longest_stall()) return 0;
   rondo_choice choice = {.key = next_key(self, KEY_CHOICES + type - RONDO_CHOICE_STALL),
                          .type = (uint8_t)type,
                          .place = current_place(self),

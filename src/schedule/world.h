@@ -122,6 +122,10 @@ extern world_state *this_world;
 
 static inline void world_mark(unsigned marks) { atomic_fetch_or(&this_world->marks, marks); }
 
+/* A stored token must go on giving its order. So whatever changes the choices of a run, or what
+ * they do, holds only from a new format on. */
+static inline bool format_from(uint32_t format) { return this_world->schedule.format >= format; }
+
 #define EACH_ACTOR(each)                                                                           \
   for (actor * (each) = this_world->actors; (each) < this_world->actors + this_world->actor_limit; \
        (each)++)

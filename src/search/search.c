@@ -14,6 +14,7 @@
 
 #include "base/options.h"
 #include "schedule/choice.h"
+#include "schedule/decisions.h"
 #include "schedule/hash.h"
 #include "search/history.h"
 #include "search/reversal.h"
@@ -66,7 +67,7 @@ int rondo_search_create(rondo_search **out, const rondo_search_options *given) {
   if (!options.shards) options.shards = 1;
   if (!options.max_delay) options.max_delay = RONDO_DEFAULT_MAX_DELAY;
   options.max_delay -= options.max_delay % 1000;
-  if (options.flags & ~(uint64_t)RONDO_SCHEDULE_NO_SPLIT || options.shard >= options.shards ||
+  if (!schedule_flags_are_valid(options.flags) || options.shard >= options.shards ||
       options.runs > INT32_MAX || options.max_delay > RONDO_LONGEST_MAX_DELAY)
     return -EINVAL;
   rondo_search *search = calloc(1, sizeof *search);

@@ -105,6 +105,7 @@ int rondo_shrink(rondo_schedule *shrunk, const rondo_world *world, unsigned max_
   self->context = context;
   rondo_schedule_init(&self->base);
   self->base.max_delay = world->state->schedule.max_delay;
+  self->base.format = world->state->schedule.format;
   self->base.flags = world->state->schedule.flags;
   int found = 0;
   /* A run that never ends has no end of decisions, but its cause lies near its start. */

@@ -7,8 +7,6 @@
 #include "schedule/hash.h"
 #include "search/trail.h"
 
-#define PREFIX "r1-"
-
 /* Crockford's base 32, which survives a change of case, and which a double click selects whole. */
 static const char digits[] = "0123456789abcdefghjkmnpqrstvwxyz";
 
@@ -54,6 +52,7 @@ static void put_schedule(writer *out, const rondo_schedule *schedule) {
   if (has_delay) put_number(out, (uint32_t)(schedule->max_delay / 1000));
   if (schedule->length) put_number(out, schedule->length);
   for (unsigned i = 0; i < trail_size(schedule->length); i++) put_byte(out, schedule->trail[i]);
+  if (schedule->format >= 2) put_number(out, schedule->outcome);
   put_number(out, schedule->decision_count);
   for (uint32_t i = 0; i < schedule->decision_count; i++) {
     put_fixed(out, schedule->decisions[i].key, KEY_BYTES);
@@ -66,7 +65,8 @@ char *rondo_schedule_token(const rondo_schedule *schedule) {
   size_t bytes = 64 + (size_t)schedule->decision_count * (KEY_BYTES + LONGEST_NUMBER);
   char *token = malloc(2 * bytes);
   if (!token) return NULL;
-  writer out = {.end = stpcpy(token, PREFIX)};
+  writer out = {.end = stpcpy(token, schedule->format < 2 ? "r1-" : "r2-")};
+  if (schedule->format >= 2) out.check = schedule->format - 1;
   put_schedule(&out, schedule);
   put_fixed(&out, out.check, CHECK_BYTES);
   if (out.bit_count) *out.end++ = digits[out.bits << (DIGIT_BITS - out.bit_count) & 31];
@@ -134,6 +134,7 @@ static void take_schedule(reader *in, rondo_schedule *schedule) {
   if (head & HAS_DELAY) schedule->max_delay = (rondo_time)take_number(in) * 1000;
   if (head & HAS_TRAIL) schedule->length = take_number(in);
   for (unsigned i = 0; i < trail_size(schedule->length); i++) schedule->trail[i] = take_byte(in);
+  if (schedule->format >= 2) schedule->outcome = take_number(in);
   uint32_t count = take_number(in);
   in->damaged |= count > RONDO_MAX_DECISIONS;
   for (; !in->damaged && schedule->decision_count < count; schedule->decision_count++) {
@@ -143,6 +144,7 @@ static void take_schedule(reader *in, rondo_schedule *schedule) {
   }
 }
 
+/* Gives the format. */
 static int take_prefix(reader *in) {
   if (take_character(in) != 'r') return -EINVAL;
   unsigned version = 0;
@@ -150,7 +152,7 @@ static int take_prefix(reader *in) {
   for (; character >= '0' && character <= '9' && version < 1000; character = take_character(in))
     version = version * 10 + (unsigned)(character - '0');
   if (character != '-' || !version) return -EINVAL;
-  return version == 1 ? 0 : -ENOTSUP;
+  return version <= LATEST_FORMAT ? (int)version : -ENOTSUP;
 }
 
 /* What editors and chats put around a word: a byte order mark, a no-break or zero-width space,
@@ -173,8 +175,10 @@ int rondo_schedule_parse(rondo_schedule *schedule, const char *token, size_t siz
   for (size_t skip; (skip = wrapping_size(in.next, in.end, false));) in.next += skip;
   for (size_t skip; (skip = wrapping_size(in.next, in.end, true));) in.end -= skip;
   rondo_schedule_init(schedule);
-  int error = take_prefix(&in);
-  if (error) return error;
+  int format = take_prefix(&in);
+  if (format < 0) return format;
+  schedule->format = (uint32_t)format;
+  in.check = schedule->format - 1;
   take_schedule(&in, schedule);
   uint32_t check = in.check & ((1U << 8 * CHECK_BYTES) - 1);
   in.damaged |= take_fixed(&in, CHECK_BYTES) != check;

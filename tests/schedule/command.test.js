@@ -22,7 +22,7 @@ const STORED = { token: 'r1-805jbww92wkg7cgf30r01wg739200gk2we1g1pbp30', order: 
 test('one successful outcome gives 0, and JSON with just the promised fields', () => {
   const { status, stdout, stderr } = rondo(['explore', '--json', '--', ...stats(1)]);
   const { runs, outcomes } = JSON.parse(stdout);
-  assert.match(outcomes[0].schedule, /^r1-[0-9a-z]{8,40}$/);
+  assert.match(outcomes[0].schedule, /^r2-[0-9a-z]{8,40}$/);
   assert.deepEqual(JSON.parse(stdout), {
     runs,
     complete: true,
@@ -165,7 +165,7 @@ test('what cannot be used gives 2, says why, and prints nothing else', () => {
   for (const [args, message] of [
     [['run', '--schedule', token.slice(0, -2), '--', 'echo'], /damaged or cut short/],
     [['trace', '--schedule', token.replace(/-./, '-z'), '--', 'echo'], /damaged or cut short/],
-    [['run', '--schedule', token.replace('r1', 'r2'), '--', 'echo'], /later format/],
+    [['run', '--schedule', token.replace('r1', 'r3'), '--', 'echo'], /later format/],
     [['run', '--schedule', '', '--', 'echo'], /begins with r1-/],
     [['explore', '--runs', '0', '--', 'echo'], /--runs needs a whole number/],
     [['explore', '--jobs', 'many', '--', 'echo'], /--jobs needs a whole number/],

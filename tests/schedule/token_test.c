@@ -34,9 +34,24 @@ static void format_1_stays_as_it_is(void **state) {
   (void)state;
   static const char stored[] = "r1-yg0tr0n8rc0g60c0zw10e000034g365tvkz00vb47r";
   use_every_field();
+  schedule.format = 1;
   assert_parses_to_schedule(stored);
   char *token = rondo_schedule_token(&schedule);
   assert_string_equal(token, stored);
+  free(token);
+}
+
+static void format_2_stays_as_it_is(void **state) {
+  (void)state;
+  static const char stored[] = "r2-yg7ar0n8rc0g60c0zy5020g700001j81k2xdszg0hbc34";
+  use_every_field();
+  schedule.flags = RONDO_SCHEDULE_SPLIT | RONDO_SCHEDULE_LONG_DELAYS | RONDO_SCHEDULE_REAL_DATE;
+  schedule.outcome = 138;
+  char *token = rondo_schedule_token(&schedule);
+  assert_string_equal(token, stored);
+  assert_parses_to_schedule(stored);
+  token[1] = '1';
+  assert_int_equal(parse(token), -EBADMSG);
   free(token);
 }
 
@@ -72,7 +87,7 @@ static void every_typing_error_and_cut_is_noticed(void **state) {
     token[at] = right;
   }
   free(token);
-  assert_int_equal(parse("r2-00000000"), -ENOTSUP);
+  assert_int_equal(parse("r3-00000000"), -ENOTSUP);
   assert_int_equal(parse("TOKEN"), -EINVAL);
 }
 
@@ -91,6 +106,7 @@ static void a_full_schedule_still_has_a_token(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(format_1_stays_as_it_is),
+      cmocka_unit_test(format_2_stays_as_it_is),
       cmocka_unit_test(any_schedule_survives_its_token),
       cmocka_unit_test(every_typing_error_and_cut_is_noticed),
       cmocka_unit_test(a_full_schedule_still_has_a_token),
