@@ -36,7 +36,7 @@ run:
 
 test:
 	$(INSTALL_PACKAGES) test browser cpack package-tests
-	@$(MAKE) --no-print-directory --silent node_modules
+	@$(MAKE) --no-print-directory --silent node_modules examples/booking/node_modules
 	$(CONFIGURE) -DRONDO_TESTS=ON
 	$(COMPILE)
 	ctest --test-dir $(BUILD) -j $(JOBS) -R '$(TESTS)' --output-on-failure --no-tests=error
@@ -128,6 +128,10 @@ format:
 
 node_modules: package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund
+	@touch $@
+
+examples/booking/node_modules: examples/booking/package-lock.json
+	cd $(@D) && npm ci --ignore-scripts --no-audit --no-fund
 	@touch $@
 
 clean:

@@ -7,9 +7,11 @@
 #include <string.h>
 
 #include "explore/exploration.h"
+#include "explore/test_report.h"
 #include "message.h"
 #include "options.h"
 #include "schedule.h"
+#include "tests/records.h"
 
 enum { DEFAULT_RUNS = 100, MAX_RUNS = 10000000, MAX_JOBS = 256, MAX_SHARDS = 100000 };
 
@@ -77,7 +79,7 @@ static unsigned count_cpus(void) {
 }
 
 static void read_options(exploration *self, int argc, char **argv) {
-  enum { RUNS = 256, SEED, JOBS, SHARD, MAX_DELAY, NO_SPLIT, TIMEOUT, BY, JSON };
+  enum { RUNS = 256, SEED, JOBS, SHARD, MAX_DELAY, NO_SPLIT, TIMEOUT, BY, JSON, JUNIT };
   static const struct option options[] = {
       {"runs", required_argument, NULL, RUNS},
       {"seed", required_argument, NULL, SEED},
@@ -88,6 +90,7 @@ static void read_options(exploration *self, int argc, char **argv) {
       {"timeout", required_argument, NULL, TIMEOUT},
       {"by", required_argument, NULL, BY},
       {"json", no_argument, NULL, JSON},
+      {"junit", required_argument, NULL, JUNIT},
       HELP_OPTION,
       {0},
   };
@@ -105,6 +108,9 @@ static void read_options(exploration *self, int argc, char **argv) {
     if (option == TIMEOUT) self->timeout = timeout_option(optarg);
     if (option == BY) self->by_exit = by_option(optarg);
     if (option == JSON) self->as_json = true;
+    if (option == JUNIT) self->junit = optarg;
+    self->jobs_given |= option == JOBS;
+    self->by_given |= option == BY;
   }
   if (optind == argc)
     usage_error(&explore_subcommand, "explore needs a command, as in rondo explore -- npm test");
@@ -113,7 +119,8 @@ static void read_options(exploration *self, int argc, char **argv) {
 static int verdict_of(const exploration *self) {
   if (fflush(stdout) != 0 || ferror(stdout))
     return complain(EXIT_USAGE, "cannot write the report: %s", strerror(errno));
-  if (self->outcome_count > 1 || (self->outcome_count && self->outcomes->first.code)) return 1;
+  if (outcomes_raise_alarm(self)) return 1;
+  if (self->by_test && suite_count(&self->suite, TEST_PASSED) < self->suite.count) return 1;
   return trials_interrupted() ? 128 + trials_interrupted() : 0;
 }
 
@@ -125,38 +132,46 @@ static int explore_main(int argc, char **argv) {
   read_options(&self, argc, argv);
   int status = launch_prepare(&self.command, argv + optind, NULL);
   if (!status) status = schedule_prepare();
+  if (!status) status = tests_follow();
+  if (!status) status = tests_choose(NULL);
+  if (!status && self.junit) status = junit_check(self.junit);
   trials_catch_signals();
   if (!status) status = exploration_search(&self);
-  if (!status && !self.as_json) status = exploration_explain(&self);
+  if (!status && self.by_test) status = exploration_examine(&self);
+  if (!status) status = exploration_explain(&self);
   progress_clear();
   for (size_t i = 0; i < self.outcome_count; i++) { /* A closed pipe may end the report. */
     rondo_world_destroy(self.outcomes[i].first.world);
     self.outcomes[i].first.world = NULL;
   }
+  int unwritten = !status && self.junit ? junit_write(&self, self.junit) : 0;
   if (!status) (self.as_json ? report_as_json : report_as_text)(&self);
-  status = status ? EXIT_USAGE : verdict_of(&self);
+  status = status || unwritten ? EXIT_USAGE : verdict_of(&self);
   outcomes_free(&self);
+  suite_free(&self.suite);
   return status;
 }
 
 const subcommand explore_subcommand = {
     .name = "explore",
-    .usage = "[--runs N] [--by output|exit] [--json] [OPTION]... -- CMD...",
+    .usage = "[--runs N] [--junit FILE] [--json] [OPTION]... -- CMD...",
     .summary = "Run a command in many legal orders, and find the one that breaks it",
     .details =
         "  --runs N          How many orders to try at most. The default is 100.\n"
-        "  --by output|exit  What tells outcomes apart: stdout and the exit status, or that\n"
-        "                    status alone. Use exit for test runners, which print timings.\n"
+        "  --by output|exit  Report outcomes, told apart by stdout and the exit status, or by\n"
+        "                    that status alone. The default is a report by test under Vitest,\n"
+        "                    Jest, Mocha and node --test, and otherwise output.\n"
         "  --max-delay 10ms  How late one event may be.\n"
         "  --no-split        Let each read get all the bytes that have come.\n"
         "  --seed S          Another number gives other random orders. The default is 0.\n"
-        "  --jobs N          Runs at a time. The default is one for each CPU.\n"
+        "  --jobs N          Runs at a time. The default is one for each CPU, or one in all\n"
+        "                    if the command talks to an outside server.\n"
         "  --shard K/N       Do part K of N of the search, with --runs runs.\n"
         "  --timeout TIME    When a run counts as hung. By default that goes by the usual run.\n"
-        "  --json            Print only JSON, without shrinking or explaining.\n"
+        "  --json            Print the report as JSON.\n"
+        "  --junit FILE      Also write it as JUnit XML, for a CI service.\n"
         "\n"
-        "The exit status is 0 for one successful outcome, 1 for several outcomes or a failing "
-        "one,\n"
-        "and 2 for an error of rondo's own. Ctrl-C prints what has been found so far.\n",
+        "The exit status is 0 if all runs succeeded alike, 1 if a test or a run failed or the\n"
+        "outcomes differ, and 2 for an error of rondo's own. Ctrl-C prints what has been found.\n",
     .main = explore_main,
 };

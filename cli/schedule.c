@@ -12,7 +12,7 @@
 #include "message.h"
 #include "options.h"
 #include "preload.h"
-#include "trace/supervise.h"
+#include "tests/records.h"
 
 #define CLOCK_FILE "librondo-clock.so"
 
@@ -58,6 +58,7 @@ const rondo_schedule *schedule_option(const subcommand *self, const char *token)
 
 int replay_begin(rondo_world **world, const rondo_schedule *schedule) {
   int status = schedule_prepare();
+  if (!status && schedule) status = tests_follow();
   return status ? status
                 : schedule_create_world(world, schedule, schedule ? RONDO_WORLD_PLACES : 0);
 }
@@ -97,15 +98,4 @@ void replay_end(rondo_world *world, bool started) {
   if (started && rondo_world_diverged(world, &first, &last))
     print_divergence(world, &run, first, last);
   rondo_world_destroy(world);
-}
-
-static int report(void *world, const ending *end) {
-  replay_end(world, end != NULL);
-  return 0;
-}
-
-int replay_run(const launch *command, const rondo_schedule *schedule) {
-  static rondo_world *world; /* The process that reports destroys it. */
-  int status = replay_begin(&world, schedule);
-  return status ? status : supervise(command, report, world);
 }

@@ -5,7 +5,6 @@
 
 #include <rondo.h>
 
-#include "launch.h"
 #include "subcommand.h"
 
 /* Adds what a world needs to this process's environment. Like the rest, it gives 0, or an exit code
@@ -23,8 +22,5 @@ int replay_begin(rondo_world **world, const rondo_schedule *schedule);
 
 /* Says whether the run kept to its schedule, if it started, and destroys the world. */
 void replay_end(rondo_world *world, bool started);
-
-/* Runs the command so, and ends as it does. */
-int replay_run(const launch *command, const rondo_schedule *schedule);
 
 #endif

@@ -14,6 +14,7 @@
 #include "options.h"
 #include "preload.h"
 #include "schedule.h"
+#include "tests/test_flags.h"
 #include "trace/file_view.h"
 #include "trace/saved.h"
 #include "trace/supervise.h"
@@ -31,6 +32,7 @@ typedef struct request {
   uint64_t max_size;
   const rondo_schedule *schedule;
   rondo_world *world;
+  test_flags tests;
   char **command;
   char directory[PATH_MAX];
 } request;
@@ -50,13 +52,14 @@ static uint64_t parse_size(const char *text) {
 }
 
 static void read_options(request *request, int argc, char **argv) {
-  enum { BACKEND = 256, FROM, INTERNAL, MAX_SIZE, SCHEDULE };
+  enum { BACKEND = 256, FROM, INTERNAL, MAX_SIZE, SCHEDULE, TEST };
   static const struct option options[] = {
       {"output", required_argument, NULL, 'o'},
       {"internal", no_argument, NULL, INTERNAL},
       {"from", required_argument, NULL, FROM},
       {"max-size", required_argument, NULL, MAX_SIZE},
       {"schedule", required_argument, NULL, SCHEDULE},
+      {"test", required_argument, NULL, TEST},
       {"backend", required_argument, NULL, BACKEND},
       HELP_OPTION,
       {0},
@@ -71,12 +74,15 @@ static void read_options(request *request, int argc, char **argv) {
     if (option == MAX_SIZE) request->max_size = parse_size(optarg);
     if (option == BACKEND) request->backend = optarg;
     if (option == SCHEDULE) request->schedule = schedule_option(self, optarg);
+    if (option == TEST) test_flags_choose(&request->tests, self, optarg);
   }
   request->command = argv + optind;
   const char *first = *request->command, *ending = first ? strrchr(first, '.') : NULL;
   if (request->from && first) usage_error(self, "give either --from or a command, not both");
   if (request->from && request->schedule)
     usage_error(self, "--schedule needs a command, not --from");
+  if (request->from && request->tests.chosen)
+    usage_error(self, "--test needs a command, not --from");
   if (!request->from && !first)
     usage_error(self, "trace needs a command, as in rondo trace -- node app.js");
   if (ending && strcasecmp(ending, ".json") == 0 && access(first, X_OK) != 0)
@@ -126,7 +132,7 @@ static void remove_directory(const char *path) {
 }
 
 static int report(void *context, const ending *end) {
-  const request *request = context;
+  request *request = context;
   static char buffer[BUFSIZ];
   setvbuf(stderr, buffer, _IOFBF, sizeof buffer);
   int status =
@@ -135,7 +141,8 @@ static int report(void *context, const ending *end) {
   why_alive_show(request->directory);
   if (request->world) replay_end(request->world, end != NULL);
   remove_directory(request->directory);
-  return status;
+  int unmatched = test_flags_end(&request->tests, end != NULL);
+  return status ? EXIT_OWN_FAILURE : unmatched;
 }
 
 static int make_directory(request *request) {
@@ -165,6 +172,7 @@ static int record(request *request) {
   /* This puts it before the guards, which can then use the places that it has found. */
   if (!status) status = agent_enable("trace");
   if (!status && request->schedule) status = replay_begin(&request->world, request->schedule);
+  if (!status) status = test_flags_begin(&request->tests);
   return status ? status : supervise(&command, report, request);
 }
 
@@ -190,6 +198,7 @@ const subcommand trace_subcommand = {
         "  --from FILE.json       Show a saved trace; its terminal view goes to stdout.\n"
         "  --max-size SIZE        Where the recording stops: from 64K to 4G. The default is 512M.\n"
         "  --schedule TOKEN       Trace an order that rondo explore has found.\n"
+        "  --test ID              As for rondo run.\n"
         "  --backend uring|epoll  As for rondo run.\n"
         "\n"
         "The terminal view goes to stderr when the command has ended. The exit status is as for\n"

@@ -7,7 +7,7 @@ cmake_path(GET node_file PARENT_PATH node_bin)
 find_path(NODE_API_DIR node_api.h HINTS ${node_bin}/../include PATH_SUFFIXES node REQUIRED)
 
 set(agent_dir ${PROJECT_BINARY_DIR}/agent)
-file(GLOB_RECURSE scripts RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.js)
+file(GLOB_RECURSE scripts RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.js *.mjs)
 foreach(script IN LISTS scripts)
   configure_file(${script} ${agent_dir}/${script} COPYONLY)
 endforeach()

@@ -30,21 +30,21 @@ static lines split(const output *output) {
 }
 
 /* The program's control characters must not act on the terminal. */
-static void print_line(const char *mark, line line, size_t *printed) {
+static void print_line(FILE *to, const char *mark, line line, size_t *printed) {
   if (++*printed > MAX_LINES) return;
-  printf("    %s", mark);
+  fprintf(to, "    %s", mark);
   for (size_t i = 0; i < line.size; i++) {
     unsigned char byte = (unsigned char)line.start[i];
     if (i >= MAX_WIDTH && (byte & 0xc0) != 0x80) {
-      fputs("...", stdout);
+      fputs("...", to);
       break;
     }
     if ((byte < ' ' && byte != '\t') || byte == 0x7f)
-      printf("^%c", byte ^ 0x40);
+      fprintf(to, "^%c", byte ^ 0x40);
     else
-      putchar(byte);
+      fputc(byte, to);
   }
-  putchar('\n');
+  fputc('\n', to);
 }
 
 /* Test runners print timings, so lines that differ only in digits can be taken for the same. */
@@ -60,7 +60,7 @@ static bool are_same(line one, line other, bool loosely) {
 }
 
 /* By the longest common subsequence. */
-static void print_changes(lines old, lines new, bool loosely, size_t *printed) {
+static void print_changes(FILE *to, lines old, lines new, bool loosely, size_t *printed) {
   for (; old.count && new.count &&are_same(*old.each, *new.each, loosely); old.each++, new.each++)
     old.count--, new.count--;
   size_t rows = old.count < MAX_COMPARED ? old.count : MAX_COMPARED;
@@ -76,12 +76,12 @@ static void print_changes(lines old, lines new, bool loosely, size_t *printed) {
   for (size_t i = 0, j = 0; i < rows || j < columns;) {
     const uint16_t *cell = &common[i * width + j];
     if (i < rows && j < columns && are_same(old.each[i], new.each[j], loosely)) {
-      if (shows_all) print_line("  ", new.each[j], printed);
+      if (shows_all) print_line(to, "  ", new.each[j], printed);
       i++, j++;
     } else if (j == columns || (i < rows && cell[width] >= cell[1])) {
-      print_line("- ", old.each[i++], printed);
+      print_line(to, "- ", old.each[i++], printed);
     } else {
-      print_line("+ ", new.each[j++], printed);
+      print_line(to, "+ ", new.each[j++], printed);
     }
   }
   free(common);
@@ -93,14 +93,24 @@ static bool differ_in_words(lines old, lines new) {
   return old.count != new.count;
 }
 
-void print_excerpt(const char *title, const output *own, const output *usual) {
+void print_excerpt(FILE *to, const char *title, const output *own, const output *usual) {
   if (usual ? own->total == usual->total && own->sum == usual->sum : !own->size) return;
-  printf("  %s\n", title);
+  fprintf(to, "  %s\n", title);
   size_t printed = 0;
   lines new = split(own), old = usual ? split(usual) : (lines){0};
-  if (usual) print_changes(old, new, new.count > MAX_LINES &&differ_in_words(old, new), &printed);
-  for (size_t i = 0; !usual && i < new.count; i++) print_line("", new.each[i], &printed);
-  if (printed > MAX_LINES) printf("    and %zu more lines\n", printed - MAX_LINES);
+  if (usual)
+    print_changes(to, old, new, new.count > MAX_LINES &&differ_in_words(old, new), &printed);
+  for (size_t i = 0; !usual && i < new.count; i++) print_line(to, "", new.each[i], &printed);
+  if (printed > MAX_LINES) fprintf(to, "    and %zu more lines\n", printed - MAX_LINES);
   free(new.each);
   free(old.each);
+}
+
+void print_message(FILE *to, const char *message) {
+  lines all = split(&(output){.bytes = (char *)message, .size = strlen(message)});
+  size_t printed = 0;
+  for (size_t i = 0; i < all.count; i++)
+    if (all.each[i].size) print_line(to, "", all.each[i], &printed);
+  if (printed > MAX_LINES) fprintf(to, "    and %zu more lines\n", printed - MAX_LINES);
+  free(all.each);
 }

@@ -2,6 +2,9 @@
 #ifndef CLI_EXPLORE_EXPLORATION_H
 #define CLI_EXPLORE_EXPLORATION_H
 
+#include <stdio.h>
+
+#include "suite.h"
 #include "trial.h"
 
 /* Runs that ended alike. */
@@ -21,11 +24,15 @@ typedef struct exploration {
   unsigned jobs;
   rondo_time timeout; /* 0 to go by the usual run */
   bool by_exit, as_json;
+  bool jobs_given, by_given;
+  const char *junit;
 
   limits limits;
   unsigned runs, hangs, marks;
   bool complete;
-  bool runs_collide; /* so that it went on with one job */
+  bool runs_collide; /* or may, so that it went on with one job */
+  bool by_test;      /* a known runner has run, and --by was not given */
+  suite suite;
   int usual_code;
   outcome *outcomes;
   size_t outcome_count, outcome_capacity;
@@ -33,7 +40,8 @@ typedef struct exploration {
 
 /* These give 0, or an exit code after saying why. A signal ends them early. */
 int exploration_search(exploration *self);
-int exploration_explain(exploration *self);
+int exploration_explain(exploration *self); /* its outcomes */
+int exploration_examine(exploration *self); /* its flaky tests */
 
 /* outcomes.c */
 bool ended_alike(const exploration *self, const trial *one, const trial *other);
@@ -41,6 +49,11 @@ outcome *outcome_find(const exploration *self, const trial *trial);
 
 /* Counts the trial, and takes it over or frees it. */
 void outcome_add(exploration *self, trial *trial);
+
+/* Whether the report is to show it. In one by test, that is a failure which no test accounts for.
+ */
+bool outcome_is_shown(const exploration *self, const outcome *outcome);
+bool outcomes_raise_alarm(const exploration *self);
 
 /* Puts the usual one first, and the others in the order of the runs that first gave them. */
 void outcomes_sort(exploration *self);
@@ -56,6 +69,10 @@ void outcomes_free(exploration *self);
 /* report.c */
 void progress_show(const exploration *self, const char *activity);
 void progress_clear(void);
+void print_outcomes(FILE *to, const exploration *self);
+
+/* Its lines as one text, or null if there are none. */
+json_t *reason_as_json(const char *reason);
 void report_as_text(const exploration *self);
 void report_as_json(const exploration *self);
 

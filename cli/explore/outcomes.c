@@ -9,6 +9,7 @@ enum { KEPT_WORLDS = 16, NOISY_RUNS = 8 };
 
 bool ended_alike(const exploration *self, const trial *one, const trial *other) {
   if (one->code != other->code || one->hung != other->hung) return false;
+  if (self->by_test) return one->has_failed_test == other->has_failed_test;
   /* How much a run has printed when it is ended is a matter of chance. */
   if (self->by_exit || one->hung) return true;
   return one->out.total == other->out.total && one->out.sum == other->out.sum;
@@ -57,6 +58,7 @@ void outcome_add(exploration *self, trial *trial) {
   self->hangs += trial->hung;
   self->marks |= run.marks;
   if (trial->is_usual) self->usual_code = trial->code;
+  suite_add(&self->suite, trial);
   outcome *found = outcome_find(self, trial);
   if (found) {
     found->count++;
@@ -65,12 +67,26 @@ void outcome_add(exploration *self, trial *trial) {
     trial_free(trial);
     return;
   }
-  bool keeps_world = self->outcome_count < KEPT_WORLDS || is_new_code(self, trial->code);
+  bool is_told_by_tests = self->by_test && (trial->has_failed_test || !trial->code);
+  bool keeps_world =
+      !is_told_by_tests && (self->outcome_count < KEPT_WORLDS || is_new_code(self, trial->code));
   self->outcomes =
       grown(self->outcomes, &self->outcome_capacity, self->outcome_count + 1, sizeof *found);
   found = &self->outcomes[self->outcome_count++];
   *found = (outcome){.count = 1};
   take_over(found, trial, run.marks, keeps_world);
+}
+
+bool outcome_is_shown(const exploration *self, const outcome *outcome) {
+  return !self->by_test || (outcome->first.code && !outcome->first.has_failed_test);
+}
+
+bool outcomes_raise_alarm(const exploration *self) {
+  size_t shown = 0;
+  for (size_t i = 0; i < self->outcome_count; i++)
+    if (outcome_is_shown(self, &self->outcomes[i]) && (shown++ || self->outcomes[i].first.code))
+      return true;
+  return false;
 }
 
 static int compare_outcomes(const void *one, const void *other) {
@@ -81,7 +97,9 @@ void outcomes_sort(exploration *self) {
   if (self->outcomes) qsort(self->outcomes, self->outcome_count, sizeof(outcome), compare_outcomes);
 }
 
-bool outputs_may_be_noisy(const exploration *self) { return !self->by_exit && !self->complete; }
+bool outputs_may_be_noisy(const exploration *self) {
+  return !self->by_exit && !self->by_test && !self->complete;
+}
 
 bool outputs_are_noisy(const exploration *self) {
   return outputs_may_be_noisy(self) && self->runs >= NOISY_RUNS &&

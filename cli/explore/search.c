@@ -5,8 +5,10 @@
 #include <string.h>
 
 #include "../message.h"
+#include "../tests/records.h"
 #include "../trace/growth.h"
 #include "exploration.h"
+#include "verdicts.h"
 
 enum { SLOWER_THAN_USUAL = 10, MAX_HANGS = 4, CONFIRMED_OUTPUTS = 4 };
 
@@ -27,6 +29,7 @@ typedef struct runner {
   unsigned jobs;
   bool is_over, has_limits, usual_hangs;
   unsigned slow_hangs;
+  trial disturbed; /* the run that ended otherwise when it was repeated alone */
 } runner;
 
 static unsigned count_under_way(const runner *runner) {
@@ -93,6 +96,7 @@ static bool doubts_hang(const exploration *self, const trial *trial) {
  */
 static bool needs_confirming(const exploration *self, const trial *trial) {
   if (doubts_hang(self, trial)) return true;
+  if (trial->overlapped && suite_finds_new_failure(&self->suite, trial)) return true;
   if (!trial->overlapped || outcome_find(self, trial)) return false;
   if (self->runs_collide) return true;
   if (trial->code == self->usual_code) return self->outcome_count <= CONFIRMED_OUTPUTS;
@@ -114,21 +118,35 @@ static int confirm(runner *runner, unsigned index) {
   /* So the limit was too short. */
   if (alone.done && doubted->hung && !alone.hung && !self->timeout) self->limits = limits;
   /* An output that is new each time has the time in it, or the like. */
-  if (alone.done && doubted->overlapped && !ended_alike(self, doubted, &alone) &&
-      (alone.code != doubted->code || outcome_find(self, &alone))) {
+  bool differs = !ended_alike(self, doubted, &alone) &&
+                 (alone.code != doubted->code || outcome_find(self, &alone));
+  alone.number = doubted->number;
+  if (alone.done && doubted->overlapped && !self->runs_collide &&
+      (differs || verdicts_have_other_failure(doubted->verdicts, alone.verdicts))) {
     self->runs_collide = true;
     runner->jobs = 1;
+    runner->disturbed = *doubted;
+    *doubted = (trial){0};
   }
-  alone.number = doubted->number;
   trial_free(doubted);
   *doubted = alone;
   return status;
+}
+
+/* The first run is alone, since two copies of a suite would share one database. */
+static void learn_from_first(runner *runner, const trial *first) {
+  exploration *self = runner->self;
+  rondo_world_report run = {.size = sizeof run};
+  rondo_world_get_report(first->world, &run);
+  self->by_test = !self->by_given && records_runner(first->records);
+  if (!self->jobs_given && !(run.marks & RONDO_WORLD_REAL_TIME)) runner->jobs = self->jobs;
 }
 
 static int conclude(runner *runner, unsigned index) {
   exploration *self = runner->self;
   trial *ended = &runner->trials[index];
   int status = self->runs ? 0 : check_loops(self, ended);
+  if (!self->runs) learn_from_first(runner, ended);
   if (ended->is_usual && !runner->has_limits) set_limits(runner, ended);
   if (!status && needs_confirming(self, ended)) status = confirm(runner, index);
   if (status || !ended->done) return status;
@@ -169,13 +187,19 @@ static int run_all(runner *runner) {
 
 int exploration_search(exploration *self) {
   self->limits = self->timeout ? limit_to(self->timeout) : first_limits;
-  runner runner = {.self = self, .jobs = self->jobs};
+  runner runner = {.self = self, .jobs = self->jobs_given ? self->jobs : 1};
   int error = rondo_search_create(&runner.search, &self->search);
   if (error) return complain(EXIT_USAGE, "cannot begin: %s", strerror(-error));
   runner.trials = grown(NULL, &(size_t){0}, self->jobs, sizeof(trial));
   runner.schedules = grown(NULL, &(size_t){0}, self->jobs, sizeof(rondo_schedule));
   int status = run_all(&runner);
+  /* What also came in a run by itself was chance, not the fault of another run. */
+  if (self->runs_collide && outcome_find(self, &runner.disturbed) &&
+      !suite_finds_new_failure(&self->suite, &runner.disturbed))
+    self->runs_collide = false;
+  trial_free(&runner.disturbed);
   outcomes_sort(self);
+  suite_sort(&self->suite);
   self->complete = !self->hangs && rondo_search_complete(runner.search);
   for (unsigned i = 0; i < self->jobs; i++) trial_free(&runner.trials[i]);
   free(runner.trials);

@@ -16,7 +16,9 @@
 
 #include "../message.h"
 #include "../schedule.h"
+#include "../tests/records.h"
 #include "../trace/growth.h"
+#include "verdicts.h"
 
 enum { PIPE_SIZE = 1 << 20, READ_SIZE = 1 << 16, LOOK_MS = 50, EXIT_HUNG = 124 };
 
@@ -81,6 +83,11 @@ int trial_start(trial *trial, const launch *command, const rondo_schedule *sched
   int status = schedule_create_world(&trial->world, schedule, flags);
   if (status) return status;
   trial->began = trial->progressed = real_now();
+  status = records_create(&trial->records_path);
+  if (status) {
+    trial_free(trial);
+    return status;
+  }
   int out = open_output(&trial->out), err = open_output(&trial->err);
   trial->pid = out >= 0 && err >= 0 ? fork() : -1;
   if (!trial->pid) become_command(command, out, err);
@@ -111,6 +118,20 @@ static void read_output(output *output) {
 
 static bool is_under_way(const trial *trial) { return trial->pid > 0 && !trial->done; }
 
+/* A runner that is told to bail leaves tests unfinished too, through no fault of theirs. */
+static void read_verdicts(trial *trial) {
+  trial->records = records_take(trial->records_path);
+  trial->records_path = NULL;
+  trial->verdicts = verdicts_from(trial->records, NULL);
+  if (trial->hung || (trial->code && !verdicts_have_failure(trial->verdicts, true))) {
+    json_decref(trial->verdicts);
+    trial->verdicts =
+        verdicts_from(trial->records, trial->hung ? "It never ended, and the run was taken for hung"
+                                                  : "Its process ended before it did");
+  }
+  trial->has_failed_test = verdicts_have_failure(trial->verdicts, false);
+}
+
 /* The group's id is still the command's until it is collected here. */
 static void finish(trial *trial) {
   kill(-trial->pid, SIGKILL);
@@ -121,6 +142,7 @@ static void finish(trial *trial) {
   trial->code = trial->hung ? EXIT_HUNG : trial->signal ? 128 + trial->signal : WEXITSTATUS(status);
   trial->taken = real_now() - trial->began;
   trial->done = true;
+  read_verdicts(trial);
   close_if_open(&trial->out.fd);
   close_if_open(&trial->err.fd);
   close_if_open(&trial->pid_fd);
@@ -188,6 +210,9 @@ void trial_free(trial *trial) {
   if (is_under_way(trial)) finish(trial);
   close_if_open(&trial->out.fd);
   close_if_open(&trial->err.fd);
+  json_decref(records_take(trial->records_path));
+  json_decref(trial->records);
+  json_decref(trial->verdicts);
   free(trial->out.bytes);
   free(trial->err.bytes);
   rondo_world_destroy(trial->world);

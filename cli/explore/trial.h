@@ -2,6 +2,7 @@
 #ifndef CLI_EXPLORE_TRIAL_H
 #define CLI_EXPLORE_TRIAL_H
 
+#include <jansson.h>
 #include <rondo.h>
 #include <sys/types.h>
 
@@ -36,9 +37,13 @@ typedef struct trial {
   bool hung, done;
   bool stuck; /* it is known to have hung: all its loops waited for nothing */
   rondo_time taken;
+  json_t *records;  /* ../tests/records.h */
+  json_t *verdicts; /* verdicts.h */
+  bool has_failed_test;
 
   pid_t pid;
   int pid_fd; /* -1 once it has exited */
+  char *records_path;
   limits limits;
   rondo_time began, progressed, stuck_since, exited;
   rondo_time elapsed_at_progress; /* on the virtual clock */

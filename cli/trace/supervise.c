@@ -113,5 +113,6 @@ int supervise(const launch *command, report_fn report, void *context) {
   if (child > 0) tell(ends[1], (news){ENDED, {child, status, rondo_clock()}});
   close(ends[1]);
   int reported = wait_passing_signals(reporter, &signals);
-  return status || !reported ? end_as(status) : EXIT_OWN_FAILURE;
+  if (status || !reported) return end_as(status);
+  return WIFEXITED(reported) ? WEXITSTATUS(reported) : EXIT_OWN_FAILURE;
 }

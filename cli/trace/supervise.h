@@ -6,7 +6,8 @@
 #include "../launch.h"
 #include "recorded.h"
 
-/* `end` is NULL if the command could not be started. Gives 0, or an exit code. */
+/* `end` is NULL if the command could not be started. Gives 0, or the exit code to end with
+ * if the command has succeeded. */
 typedef int (*report_fn)(void *context, const ending *end);
 
 /* `report` runs once the command has ended, in a process of its own, which outlives even a SIGKILL

@@ -1,6 +1,8 @@
 'use strict';
 // The feature behind `rondo explore`, `--schedule` and `--virtual-time`.
 
+const places = require('./places.js');
+
 /**
  * @typedef {object} Addon
  * @property {() => number} scheduleFlags
@@ -46,12 +48,23 @@ function followCompilation(addon) {
   }
 }
 
+let followsPlaces = false;
+
+/**
+ * Where the world asks for them. A test runner's worker needs none until its tests begin.
+ * @param {Addon} addon
+ */
+function followPlaces(addon) {
+  const flags = followsPlaces ? 0 : addon.scheduleFlags();
+  followsPlaces ||= flags !== 0;
+  if (flags) places.start(addon, flags);
+}
+
 /** @param {Addon} addon */
 function start(addon) {
   followCompilation(addon);
   followAtomicsWait(addon);
-  const flags = addon.scheduleFlags();
-  if (flags) require('./places.js').start(addon, flags);
+  followPlaces(addon);
 }
 
-module.exports = { start };
+module.exports = { followPlaces, start };

@@ -5,10 +5,33 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 
-const { rondo, rondoPath, run, tempDir } = require('../support/rondo');
+const { rondo, rondoPath, run, sanitizer, sourceDir, tempDir } = require('../support/rondo');
 
 const node = process.env.RONDO_TEST_NODE ?? process.execPath;
 const PATH = [path.dirname(rondoPath), path.dirname(node), process.env.PATH].join(':');
+
+// Vitest, Jest and Mocha come with the example. RONDO_TEST_PACKAGES names a folder with other versions.
+const packages = process.env.RONDO_TEST_PACKAGES ?? path.join(sourceDir, 'examples/booking/node_modules');
+
+const runner = (name, [program, ...args]) => ({
+  name,
+  command: [program === 'node' ? node : `node_modules/.bin/${program}`, ...args],
+  skip: Boolean(sanitizer) || (program !== 'node' && !fs.existsSync(path.join(packages, program)) && 'not installed'),
+});
+
+const runners = [
+  runner('node --test', ['node', '--require', './globals.js', '--test']),
+  runner('Mocha', ['mocha', '--require', './globals.js', '*.test.js']),
+  runner('Jest', ['jest']),
+  runner('Vitest', ['vitest', 'run', '--globals']),
+];
+
+// So that one file of tests serves every runner.
+const GLOBALS = `
+  const given = /mocha/.test(process.argv[1]) ? globalThis : require('node:test');
+  for (const name of ['describe', 'it', 'beforeEach', 'afterEach']) globalThis[name] = given[name];
+  globalThis.beforeAll = (hook) => given.before(hook);
+  globalThis.afterAll = (hook) => given.after(hook);`;
 
 // The parts of explore's report that are about one outcome each.
 function outcomesIn(report) {
@@ -28,13 +51,21 @@ function project(files) {
   for (const [name, text] of Object.entries(files)) write(name, text);
   const options = { cwd, env, timeout: 100_000 };
   return {
+    cwd,
     write,
+    rondo: (args) => rondo(args, options),
     shell: (line) => run('sh', ['-c', line], options),
     explore(flags, command) {
       const ran = rondo(['explore', '--by', 'exit', '--timeout', '60s', ...flags, '--', ...command], options);
       return { ...ran, outcomes: outcomesIn(ran.stdout) };
     },
   };
+}
+
+function projectWithRunners(files) {
+  const made = project({ 'package.json': '{"jest": {"transform": {}}}', 'globals.js': GLOBALS, ...files });
+  fs.symlinkSync(packages, path.join(made.cwd, 'node_modules'));
+  return made;
 }
 
 // Gives the failing outcome.
@@ -56,4 +87,4 @@ function assertReplays(project, outcome, failure) {
   assert.doesNotMatch(stderr, /^rondo:/m);
 }
 
-module.exports = { assertNoAlarm, assertOneAlarm, assertReplays, node, project };
+module.exports = { assertNoAlarm, assertOneAlarm, assertReplays, node, project, projectWithRunners, runners };
