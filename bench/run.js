@@ -6,6 +6,7 @@ const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 const { parseArgs } = require('node:util');
+const { startServers } = require('../examples/booking/servers');
 const { OTHER, findSetup, isRondo } = require('./runner/contenders');
 const { writeDocs } = require('./runner/docs');
 const { execute, measureRow, rowCommands, wakeupCost } = require('./runner/measure');
@@ -100,9 +101,10 @@ const againstOtherBuild = (row) =>
 function printCommands(setup, row, scale) {
   /** @param {string} word */
   const quote = (word) => (/^[\w./=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+  const servers = row.databases ? ['node', require.resolve('../examples/booking/servers')] : [];
   for (const [contender, lines] of Object.entries(rowCommands(setup, row, scale))) {
     console.log(`# ${row.name}, ${contender}`);
-    for (const line of lines) console.log(line.map(quote).join(' '));
+    for (const line of lines) console.log([...servers, ...line].map(quote).join(' '));
   }
 }
 
@@ -126,11 +128,17 @@ async function measure(setup, rows, effort) {
 
   /** @type {Report} */
   const report = { machine, versions, ...effort, wakeups: [], results: [] };
-  for (const row of rows) {
-    report.wakeups.push(wakeupCost(setup));
-    const result = await measureRow(setup, row, effort);
-    report.results.push(result);
-    console.log(terminalRow(result));
+  const servers = rows.some((row) => row.databases) ? await startServers() : undefined;
+  Object.assign(process.env, servers?.env);
+  try {
+    for (const row of rows) {
+      report.wakeups.push(wakeupCost(setup));
+      const result = await measureRow(setup, row, effort);
+      report.results.push(result);
+      console.log(terminalRow(result));
+    }
+  } finally {
+    await servers?.stop();
   }
   return report;
 }

@@ -9,46 +9,11 @@ const net = require('node:net');
 const path = require('node:path');
 const { pipeline } = require('node:stream');
 const { promisify } = require('node:util');
-
-const [name, , , , directory] = process.argv.slice(2);
-const [count, width] = process.argv.slice(3).map(Number);
+const { count, directory, measure, measureChains, name, serve, width } = require('../harness/workload');
 
 const page = Buffer.alloc(4096, 'The quick brown fox. ');
 const pagePath = path.join(directory, 'page.html');
 const FILES_PER_DIRECTORY = 20;
-
-/** @param {() => Promise<unknown>} work does `count` operations */
-async function measure(work) {
-  const cpuBefore = process.cpuUsage();
-  const start = process.hrtime.bigint();
-  await work();
-  const elapsed = Number(process.hrtime.bigint() - start);
-  const { user, system } = process.cpuUsage(cpuBefore);
-  return { operations: count, cpu: (user + system) * 1000, elapsed };
-}
-
-/**
- * Keeps `width` operations in flight. A tenth as many go first, to warm the compiler up.
- * @param {(done: () => void) => void} operation
- */
-async function measureChains(operation) {
-  /** @param {number} total */
-  const run = (total) =>
-    new Promise((resolve) => {
-      let started = 0;
-      let finished = 0;
-      const done = () => {
-        if (++finished === total) resolve(undefined);
-        else if (started++ < total) operation(done);
-      };
-      while (started < Math.min(width, total)) {
-        started++;
-        operation(done);
-      }
-    });
-  await run(Math.ceil(count / 10));
-  return measure(() => run(count));
-}
 
 /**
  * Also gives how many times as long the operation takes as its synchronous form.
@@ -65,14 +30,6 @@ async function measureAgainstSync(operation, synchronous) {
   await repeat(count / 10);
   const floor = await measure(() => repeat(count));
   return { ...figures, times: figures.elapsed / floor.elapsed };
-}
-
-/** @param {net.Server} server */
-function serve(server, file = '') {
-  server.listen(0, '127.0.0.1', 4096, () => {
-    const { port } = /** @type {net.AddressInfo} */ (server.address());
-    console.log(`http://127.0.0.1:${port}/${file}`);
-  });
 }
 
 /**
@@ -227,5 +184,5 @@ const workloads = {
 };
 
 fs.writeFileSync(pagePath, page);
-const measured = workloads[name]();
-if (measured) measured.then((figures) => console.log(JSON.stringify(figures)));
+const workload = workloads[name] ?? require('./services')[name];
+Promise.resolve(workload()).then((figures) => figures && console.log(JSON.stringify(figures)));

@@ -18,11 +18,17 @@
 
 #define MESSAGE_SIZE 64
 #define SETTLE_TIME (100 * MILLISECOND)
+#define WARM_UP_TIME (700 * MILLISECOND)
+
+/* What ws-burst answers to each message. */
+#define BURST_FRAMES 20
+#define FRAME_PAYLOAD 50
 
 typedef struct connection {
   int fd;
   const char *message; /* what is under way */
   int64_t sent_at;
+  size_t received; /* of a burst */
 } connection;
 
 static struct {
@@ -84,8 +90,8 @@ static void server_start(void) {
   watchdog_follow(server.pid);
   waiting_for("the server to print its URL");
   CHECK(fgets(line, sizeof line, output));
-  const char *url = strstr(line, "http://" HOST ":");
-  CHECK(url && sscanf(url, "%255s", server.url) == 1);
+  const char *url = strstr(line, "http");
+  CHECK(url && sscanf(url, "%255s", server.url) == 1 && strstr(server.url, "://" HOST ":"));
   server.port = (int)strtol(strrchr(server.url, ':') + 1, NULL, 10);
 }
 
@@ -118,7 +124,7 @@ static void ask(connection *client) {
 }
 
 /* Gives the latency. */
-static int64_t await_answer(const connection *client) {
+static int64_t await_answer(connection *client) {
   char answer[MESSAGE_SIZE];
   waiting_for("the server's echo");
   CHECK(recv(client->fd, answer, MESSAGE_SIZE, MSG_WAITALL) == MESSAGE_SIZE);
@@ -147,35 +153,94 @@ static int compare_times(const void *left, const void *right) {
   return (difference > 0) - (difference < 0);
 }
 
+typedef struct protocol {
+  void (*ask)(connection *client);
+  int64_t (*take_answer)(connection *client); /* gives the latency, or -1 if more is to come */
+} protocol;
+
 /* Each connection has one message under way, and sends the next when the answer has come. */
-static void echo(void) {
-  server_start();
-  open_connections();
+static void converse(protocol protocol, long count) {
   int poller = epoll_create1(EPOLL_CLOEXEC);
   struct epoll_event *ready = allocate(plan.width, sizeof *ready);
-  int64_t *latencies = allocate(plan.count, sizeof *latencies);
+  int64_t *latencies = allocate(count, sizeof *latencies);
   for (long i = 0; i < plan.width; i++) {
     struct epoll_event event = {.events = EPOLLIN, .data.ptr = &connections[i]};
     CHECK(epoll_ctl(poller, EPOLL_CTL_ADD, connections[i].fd, &event) == 0);
   }
 
+  spent = (figures){.bytes = spent.bytes};
   measure_resume(&spent, server.pid);
-  for (long i = 0; i < plan.width && operation_start(); i++) ask(&connections[i]);
-  while (tally.finished < plan.count) {
-    waiting_for("the server's echo on any connection");
-    int count = epoll_wait(poller, ready, (int)plan.width, -1);
-    for (int i = 0; i < count; i++) {
-      latencies[tally.finished++] = await_answer(ready[i].data.ptr);
+  long asked = 0;
+  while (asked < plan.width && asked < count) protocol.ask(&connections[asked++]);
+  for (long answered = 0; answered < count;) {
+    waiting_for("the server's answer on any connection");
+    int ready_count = epoll_wait(poller, ready, (int)plan.width, -1);
+    for (int i = 0; i < ready_count; i++) {
+      int64_t latency = protocol.take_answer(ready[i].data.ptr);
+      if (latency < 0) continue;
+      latencies[answered++] = latency;
       if (plan.pace) sleep_for(plan.pace * MILLISECOND);
-      if (operation_start()) ask(ready[i].data.ptr);
+      if (asked++ < count) protocol.ask(ready[i].data.ptr);
     }
   }
   measure_pause(&spent, server.pid);
 
-  qsort(latencies, plan.count, sizeof *latencies, compare_times);
-  spent.p99 = latencies[plan.count * 99 / 100];
+  qsort(latencies, count, sizeof *latencies, compare_times);
+  spent.p99 = latencies[count * 99 / 100];
   free(latencies);
   free(ready);
+  close(poller);
+}
+
+static void echo(void) {
+  server_start();
+  open_connections();
+  converse((protocol){ask, await_answer}, plan.count);
+  server_end(plan.count);
+}
+
+static void open_websocket(connection *client) {
+  static const char upgrade[] =
+      "GET / HTTP/1.1\r\nHost: " HOST
+      "\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
+      "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n";
+  client->fd = dial();
+  CHECK(send(client->fd, upgrade, strlen(upgrade), MSG_NOSIGNAL) == (ssize_t)strlen(upgrade));
+  waiting_for("the server to accept a WebSocket");
+  char head[1024] = "";
+  for (size_t size = 0; !strstr(head, "\r\n\r\n"); size++)
+    CHECK(size < sizeof head - 1 && recv(client->fd, head + size, 1, 0) == 1);
+  CHECK(strstr(head, " 101 "));
+}
+
+/* One binary frame, whose mask of zeros leaves the payload as it is. */
+static void ask_for_burst(connection *client) {
+  static long asked;
+  unsigned char frame[6 + FRAME_PAYLOAD] = {0x82, 0x80 | FRAME_PAYLOAD};
+  client->message = block + draw(asked++, BLOCK_SIZE - FRAME_PAYLOAD);
+  memcpy(frame + 6, client->message, FRAME_PAYLOAD);
+  client->received = 0;
+  client->sent_at = monotonic_now();
+  CHECK(send(client->fd, frame, sizeof frame, MSG_NOSIGNAL) == sizeof frame);
+}
+
+static int64_t take_burst(connection *client) {
+  unsigned char frame[2 + FRAME_PAYLOAD] = {0x82, FRAME_PAYLOAD};
+  unsigned char bytes[BURST_FRAMES * sizeof frame];
+  memcpy(frame + 2, client->message, FRAME_PAYLOAD);
+  ssize_t size = recv(client->fd, bytes, sizeof bytes - client->received, 0);
+  CHECK(size > 0);
+  for (ssize_t i = 0; i < size; i++) CHECK(bytes[i] == frame[client->received++ % sizeof frame]);
+  return client->received < sizeof bytes ? -1 : monotonic_now() - client->sent_at;
+}
+
+/* A quarter as many bursts go first, to warm the server's compiler up. */
+static void websocket(void) {
+  server_start();
+  connections = allocate(plan.width, sizeof *connections);
+  for (long i = 0; i < plan.width; i++) open_websocket(&connections[i]);
+  converse((protocol){ask_for_burst, take_burst}, plan.count / 4 + 1);
+  converse((protocol){ask_for_burst, take_burst}, plan.count);
   server_end(plan.count);
 }
 
@@ -227,20 +292,20 @@ static void bulk(void) {
   server_end(plan.count);
 }
 
-/* Runs wrk for `count` seconds. A socket error or a status of 400 or more is a failure. */
-static void http(void) {
+/* Gives the requests that were answered. A socket error or a status of 400 or more is a failure. */
+static long run_wrk(int64_t time) {
   char seconds[32];
   char width[32];
   char line[256];
-  snprintf(seconds, sizeof seconds, "-d%ld", plan.count);
+  snprintf(seconds, sizeof seconds, "-d%ld", (long)((time + SECOND - 1) / SECOND));
   snprintf(width, sizeof width, "-c%ld", plan.width);
-  server_start();
-  measure_resume(&spent, server.pid);
   FILE *report;
   pid_t wrk = start(
       (char *[]){"wrk", "-t1", width, seconds, "--timeout", "10", "--latency", server.url, NULL},
       &report);
-  sleep_for(plan.count * SECOND);
+  sleep_for(time);
+  /* It takes only whole seconds, but also reports when it is interrupted. */
+  if (time % SECOND) kill(wrk, SIGINT);
   waiting_for("wrk's report");
   long requests = 0;
   while (fgets(line, sizeof line, report)) {
@@ -254,7 +319,18 @@ static void http(void) {
     spent.p99 = (int64_t)(time * (*unit == 'u' ? 1e3 : *unit == 'm' ? 1e6 : 1e9));
   }
   await_success(wrk, report);
+  return requests;
+}
+
+/* Runs wrk for `count` seconds, after a run that warms the server's compiler up. */
+static void http(void) {
+  server_start();
+  run_wrk(WARM_UP_TIME);
+  spent.wakeups = -process_switches(server.pid);
+  measure_resume(&spent, server.pid);
+  long requests = run_wrk(plan.count * SECOND);
   measure_pause(&spent, server.pid);
+  spent.wakeups += process_switches(server.pid);
   CHECK(requests > 0);
   server_end(requests);
 }
@@ -289,9 +365,9 @@ static void busy(void) {
 
 int main(int argc, char **argv) {
   static const workload loads[] = {
-      {"echo", echo}, {"idle", idle},     {"accept", accept_and_close},
-      {"bulk", bulk}, {"launch", launch}, {"http", http},
-      {"busy", busy}, {NULL, NULL},
+      {"echo", echo}, {"idle", idle},           {"accept", accept_and_close},
+      {"bulk", bulk}, {"launch", launch},       {"http", http},
+      {"busy", busy}, {"websocket", websocket}, {NULL, NULL},
   };
   return workload_main(argc, argv, loads);
 }

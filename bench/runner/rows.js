@@ -19,7 +19,8 @@ const { onBothBackends } = require('./contenders');
  * @property {number} count operations at scale 1; seconds for the `http` load, ms for `idle`
  * @property {number} [width] operations in flight, connections, or timers to restart
  * @property {number} [pace] milliseconds between operations
- * @property {'echo' | 'accept' | 'bulk' | 'idle' | 'http' | 'launch'} [load] bench-load's part
+ * @property {'echo' | 'accept' | 'bulk' | 'idle' | 'http' | 'websocket' | 'launch'} [load] bench-load's part
+ * @property {boolean} [databases] it needs Redis or Postgres
  * @property {'one-cpu' | 'taking-turns' | 'busy'} [placement]
  * @property {import('./measure').Metric} [metric] `cpu` if absent
  * @property {number} [growth] the figure is the total at this many times the size, over the total
@@ -113,6 +114,37 @@ const real = [
   inNode('tree-walk', 'walk', 1e4),
   inNode('npm-install', 'npm-install', 15),
   inNode('spawn', 'spawn', 120, { width: 4 }),
+];
+
+const SERVED = /** @type {const} */ ({ load: 'http', width: 64, goal: NO_WORSE });
+const QUERIES = { databases: true, width: 64, goal: NO_WORSE };
+const fastifyRedis = inNode('fastify-redis', 'fastify-redis', 1, {
+  ...SERVED,
+  databases: true,
+  goal: { ratio: 1.4 },
+});
+const network = [
+  inNode('redis-64', 'redis', 6e4, { ...QUERIES, goal: { ratio: 1.6 } }),
+  inNode('redis-1', 'redis', 1e4, { ...QUERIES, width: 1 }),
+  inNode('ws-burst', 'ws-burst', 4e3, { load: 'websocket', width: 20, goal: { ratio: 1.6 } }),
+  fastifyRedis,
+  inNode('http-hello', 'http', 1, SERVED),
+  inNode('pg-pool', 'pg-pool', 8e3, QUERIES),
+  inNode('undici-proxy', 'undici-proxy', 1, SERVED),
+  inNode('https-hello', 'https', 1, SERVED),
+  inNode('streamed-response', 'streamed-response', 1, SERVED),
+];
+
+/** @type {Row[]} */
+const services = [
+  ...network,
+  ...network.map((row) => ({
+    ...row,
+    name: `p99-${row.name}`,
+    metric: /** @type {const} */ ('p99'),
+    goal: NO_WORSE,
+  })),
+  inNode('spawn-from-1gb', 'spawn-from-1gb', 20, { goal: { ratio: 10 } }),
 ];
 
 const C_SERVERS = [...onBothBackends('one-loop'), ...onBothBackends('per-core')];
@@ -212,6 +244,7 @@ const squeezed = (placement) =>
  * @type {Record<string, { rows: Row[], charted?: string }>}
  */
 const groups = {
+  services: { rows: services },
   real: { rows: real, charted: 'Whole programs under Node' },
   node: { rows: node, charted: 'Single calls of Node' },
   core: { rows: core, charted: 'Against libuv' },

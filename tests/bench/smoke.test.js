@@ -25,6 +25,7 @@ function bench(args, env) {
 test('the workloads give right results, and a report', { skip }, () => {
   const rows = Object.values(groups)
     .flatMap((group) => group.rows)
+    .filter((row) => !row.databases && !['ws-burst', 'spawn-from-1gb'].includes(row.workload))
     .filter((row) => row.load !== 'http' && !['npm-install', 'hour'].includes(row.workload))
     .filter((row) => !row.contenders.includes('blind') && !row.contenders.includes('node26'))
     .map((row) => row.name)
