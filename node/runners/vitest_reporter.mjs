@@ -16,8 +16,8 @@ const NODE_POOLS = ['forks', 'threads', 'vmForks', 'vmThreads'];
 
 /** @type {(vitest: any, name: string) => Promise<any>} */
 async function loadReporter(vitest, name) {
-  const { ReportersMap } = await import(`${folder}/dist/${parseInt(vitest.version) >= 5 ? 'node' : 'reporters'}.js`);
-  if (name in ReportersMap) return ReportersMap[name];
+  const builtIn = (await import(`${folder}/dist/node.js`)).ReportersMap ?? (await import(`${folder}/dist/reporters.js`)).ReportersMap;
+  if (name in builtIn) return builtIn[name];
   const id = name === 'html' ? '@vitest/ui/reporter' : name;
   return (await (vitest.runner.import?.(id) ?? vitest.runner.executeId(id))).default;
 }

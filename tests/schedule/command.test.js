@@ -26,7 +26,9 @@ test('one successful outcome gives 0, and JSON with just the promised fields', (
   assert.deepEqual(JSON.parse(stdout), {
     runs,
     complete: true,
-    outcomes: [{ stdout: 'a', exit: 0, count: runs, schedule: outcomes[0].schedule }],
+    outcomes: [{ stdout: 'a', exit: 0, count: runs, schedule: outcomes[0].schedule, firstRun: 2, reason: null }],
+    runner: null,
+    tests: [],
   });
   assert.deepEqual([status, stderr], [0, '']);
 });

@@ -32,6 +32,7 @@ const isIn = (file, directory) => file.startsWith(`${directory}/`);
 function sourcesIn(directory) {
   return fs.readdirSync(path.join(sourceDir, directory), { withFileTypes: true }).flatMap((entry) => {
     const file = `${directory}/${entry.name}`;
+    if (entry.name === 'node_modules') return [];
     return entry.isDirectory() ? sourcesIn(file) : /\.[ch]$/.test(file) ? [file] : [];
   });
 }
