@@ -14,8 +14,13 @@
 enum { MAX_ANCESTORS = 32, LATE_STEPS = 8, THREAD_SALT = 0x7468, HALF_OF_IDS = 16384 };
 
 void arrival_note_child(int pid, uint32_t place) {
+  uint32_t ordinal = ++this_actor->spawns;
   this_world->spawns[this_world->spawn_count++ % MAX_SPAWNS] =
-      (spawn){.pid = pid, .key = mix(this_actor->key, ++this_actor->spawns), .place = place};
+      (spawn){.pid = pid,
+              .key = mix(this_actor->stem, ordinal),
+              .place = place,
+              .scope = this_actor->scope,
+              .ordinal = ordinal};
   this_world->expects_activity = true;
 }
 
@@ -49,7 +54,7 @@ static rondo_time choose_lateness(const actor *newcomer, uint32_t ordinal, uint3
                          .amount = (uint32_t)(delay / 1000),
                          .actor = newcomer->key};
   choice_make(&choice, 1);
-  world_log(choice);
+  world_log_in(newcomer->scope, choice);
   return choice.value ? delay : 0;
 }
 
@@ -57,14 +62,16 @@ static void admit(actor *newcomer) {
   actor *sibling = first_actor_of_process(newcomer);
   spawn *origin = sibling ? NULL : spawn_of(newcomer->pid);
   uint32_t ordinal = sibling ? sibling->threads++ : origin->actors++;
-  newcomer->key = mix(sibling ? sibling->key ^ THREAD_SALT : origin->key, ordinal);
+  newcomer->key = mix(sibling ? sibling->stem ^ THREAD_SALT : origin->key, ordinal);
+  newcomer->stem = newcomer->key;
+  newcomer->scope = sibling ? sibling->scope : origin->scope;
   rondo_time start = this_world->now;
   bool has_program = false;
   EACH_ACTOR (each) has_program |= each->state >= ACTOR_WAITING && !each->launcher;
   if (has_program) {
     world_mark(RONDO_WORLD_SEVERAL);
     if (newcomer->engine) start += sibling ? ENGINE_THREAD_START : ENGINE_PROCESS_START;
-    if (origin) ordinal += (uint32_t)(origin - this_world->spawns);
+    if (origin) ordinal += format_from(2) ? origin->ordinal : (uint32_t)(origin - this_world->spawns);
     start += choose_lateness(newcomer, ordinal, origin ? origin->place : 0);
   }
   if (newcomer->engine)

@@ -23,6 +23,7 @@ typedef struct descriptor {
   ready_event ready; /* its key is the back end's, which changes when the watcher lets go */
   uint64_t ready_in; /* the last gathering that found it */
   unsigned deliveries;
+  uint32_t scopes; /* the scheduler's, when it got its key */
   medium medium;
   ports ports;
   bool inspected;
@@ -58,6 +59,18 @@ static bool reserve(scheduler *self, size_t fd) {
 /* Whether stdout has to wait depends on what it leads to, so it must not rename anything. */
 static bool is_output(int fd) { return fd == 1 || fd == 2; }
 
+static key_class class_of(const descriptor *one) {
+  return one->watcher->kind == RONDO_KIND_TCP ? KEY_TCP : KEY_DESCRIPTOR;
+}
+
+/* Those that a scope finds open, such as a pool's, are named in the order in which it uses them. */
+static void note_use(scheduler *self, descriptor *one) {
+  if (one->scopes == self->scopes) return;
+  one->scopes = self->scopes;
+  one->deliveries = 0;
+  scheduler_inherit(self, &one->event.source, class_of(one));
+}
+
 void descriptors_add(rondo_loop *loop, watcher *watcher) {
   scheduler *self = scheduler_of(loop);
   if (!self || !watcher->kind || is_output(watcher->fd) || descriptor_of(self, watcher->fd)) return;
@@ -65,8 +78,8 @@ void descriptors_add(rondo_loop *loop, watcher *watcher) {
   if (!made) return;
   made->watcher = watcher;
   made->ready.key = backend_key(&loop->poller.backend, watcher->fd);
-  scheduler_begin(self, &made->event, watcher->kind == RONDO_KIND_TCP ? KEY_TCP : KEY_DESCRIPTOR,
-                  watcher->kind);
+  made->scopes = self->scopes;
+  scheduler_begin(self, &made->event, class_of(made), watcher->kind);
   self->by_fd[watcher->fd] = made;
   list_append(&self->descriptors, &made->event.peers);
 }
@@ -113,6 +126,7 @@ static void hold_next_event(scheduler *self, descriptor *one) {
 }
 
 static void hold(scheduler *self, descriptor *one, unsigned events) {
+  note_use(self, one);
   one->ready.events = events;
   one->ready_in = self->gatherings;
   held_event *event = &one->event;
@@ -233,6 +247,8 @@ size_t descriptors_read_size(rondo_loop *loop, int fd, size_t room) {
 /* So the reader may see this write apart from the next, and act before the writer goes on. */
 void descriptors_after_write(rondo_loop *loop, int fd) {
   scheduler *self = scheduler_of(loop);
+  descriptor *one = descriptor_of(self, fd);
+  if (one) note_use(self, one);
   if (!self || !actor_has_company()) return;
   /* A terminal is opened again under another number. */
   if ((is_output(fd) && !peer_is_inside(fd, MEDIUM_LOCAL)) || isatty(fd)) return;

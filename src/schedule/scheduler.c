@@ -25,15 +25,15 @@ static _Thread_local struct {
 /* Node makes loops for its own use too, so one of its loops joins only when it is given a role. */
 static bool is_engine(const rondo_loop *loop) { return loop->flags & RONDO_LOOP_AUXILIARY; }
 
+static void name_roots(scheduler *self, uint32_t key) {
+  for (uint32_t i = 0; i < ROOTS; i++) self->roots[i] = (source){.key = mix(key, i)};
+}
+
 /* Makes the loop this thread's. It keeps the keys that it got from its first thread. */
 static void adopt(scheduler *self, const actor *actor) {
   if (!actor) return;
   if (!thread.loops++) thread.made = 0;
-  if (!self->actor) {
-    uint32_t key = mix(actor->key, thread.made++);
-    for (uint32_t phase = 0; phase <= RONDO_PHASE_CLOSE; phase++)
-      self->phases[phase] = (source){.key = mix(key, phase)};
-  }
+  if (!self->actor) name_roots(self, mix(actor->key, thread.made++));
   self->actor = actor;
   if (self->chooses) thread.running = self;
   backend_keep_to_epoll(&self->loop->poller.backend);
@@ -48,9 +48,9 @@ scheduler *scheduler_of(rondo_loop *loop) {
 
 scheduler *scheduler_of_thread(void) { return this_actor ? thread.running : NULL; }
 
-static uint32_t next_key(scheduler *self, unsigned class) {
+static uint32_t next_key(source *parent, unsigned class) {
   assert(class < KEY_CLASSES);
-  return mix(self->source->key + class, self->source->counts[class]++);
+  return mix(parent->key + class, parent->counts[class]++);
 }
 
 static uint32_t place_of_code(void *const *addresses, size_t count) {
@@ -71,11 +71,11 @@ static uint32_t current_place(const scheduler *self) {
 
 void scheduler_begin(scheduler *self, held_event *event, key_class class, rondo_kind kind) {
   const source *parent = self->source;
-  bool is_phase = parent >= self->phases && parent <= &self->phases[RONDO_PHASE_CLOSE];
-  uint32_t key = next_key(self, class), age = ++self->age;
+  bool is_root = parent >= self->roots && parent < self->roots + ROOTS;
+  uint32_t key = next_key(self->source, class), age = ++self->age;
   *event = (held_event){.source = {.key = key,
                                    .age = age,
-                                   .parent = is_phase ? 0 : parent->key,
+                                   .parent = is_root ? 0 : parent->key,
                                    .place = current_place(self),
                                    .priority = priority_of_operation(key, age, parent->priority,
                                                                      self->chain_is_open)},
@@ -84,8 +84,16 @@ void scheduler_begin(scheduler *self, held_event *event, key_class class, rondo_
   list_init(&event->link);
 }
 
+void scheduler_inherit(scheduler *self, source *inherited, key_class class) {
+  uint32_t key = next_key(&self->roots[ROOT_INHERITED], class), age = ++self->age;
+  *inherited = (source){.key = key,
+                        .age = age,
+                        .place = inherited->place,
+                        .priority = priority_of_operation(key, age, 0, false)};
+}
+
 void scheduler_enter(scheduler *self, source *source) {
-  self->source = source ? source : &self->phases[self->loop->phase];
+  self->source = source ? source : &self->roots[self->loop->phase];
   self->place = self->source->place;
   self->chain_is_open = false;
 }
@@ -114,7 +122,7 @@ uint32_t choose_now(scheduler *self, rondo_choice_type type, rondo_time length) 
   assert(type >= RONDO_CHOICE_STALL && (kind->most || kind->stalls));
   if (!scheduler_chooses(self) || !format_from(kind->since)) return 0;
   if (kind->stalls && length > delay_longest_stall()) return 0;
-  rondo_choice choice = {.key = next_key(self, KEY_CHOICES + type - RONDO_CHOICE_STALL),
+  rondo_choice choice = {.key = next_key(self->source, KEY_CHOICES + type - RONDO_CHOICE_STALL),
                          .type = (uint8_t)type,
                          .place = current_place(self),
                          .flags = RONDO_CHOICE_HAS_NEXT,
@@ -193,7 +201,7 @@ int scheduler_attach(rondo_loop *loop) {
     return error;
   }
   *self = (scheduler){
-      .loop = loop, .chooses = !is_engine(loop), .owns_world = owns_world, .source = self->phases};
+      .loop = loop, .chooses = !is_engine(loop), .owns_world = owns_world, .source = self->roots};
   list *lists[] = {&self->held, &self->jobs, &self->descriptors, &self->children,
                    &self->wakeups.link};
   for (size_t i = 0; i < sizeof lists / sizeof lists[0]; i++) list_init(lists[i]);
@@ -218,6 +226,18 @@ int rondo_schedule_set_role(rondo_loop *loop, rondo_role role) {
   this_actor->launcher = role == RONDO_ROLE_LAUNCHER;
   clock_update(loop);
   return 0;
+}
+
+void rondo_schedule_set_scope(rondo_loop *loop, uint32_t scope) {
+  scheduler *self = scheduler_of(loop);
+  if (!self || !format_from(2)) return;
+  this_actor->stem = this_actor->scope = scope;
+  this_actor->spawns = this_actor->threads = 0;
+  self->scopes++;
+  name_roots(self, scope);
+  scheduler_enter(self, &self->roots[ROOT_SCOPE]);
+  self->clock_reads = self->ticks = 0;
+  delay_review(RONDO_NEVER);
 }
 
 void rondo_schedule_expect(void) {

@@ -4,7 +4,8 @@
  *
  * A choice is named by a key, which must be the same in every run of the program. So a key is made
  * of the key of whatever runs the current callback and of a count within that, and never of an
- * address, a port, a time or a number of turns. */
+ * address, a port, a time or a number of turns. The keys of the phases, from which all others come,
+ * begin anew with each scope. */
 #ifndef SCHEDULE_SCHEDULER_H
 #define SCHEDULE_SCHEDULER_H
 
@@ -35,6 +36,13 @@ typedef struct source {
   priority priority;
   uint32_t counts[KEY_CLASSES];
 } source;
+
+/* The sources that no other has begun: the phases, and these. */
+enum {
+  ROOT_SCOPE = RONDO_PHASE_CLOSE + 1, /* the rest of the callback that has set a scope */
+  ROOT_INHERITED,                     /* names the descriptors of earlier scopes anew */
+  ROOTS
+};
 
 /* An event that could be delivered. It is the first field of the job, descriptor or child that it
  * is about, and is used again for each event of that. */
@@ -70,7 +78,8 @@ typedef struct scheduler {
   bool expects_helper; /* a thread without a loop may have been given work */
 
   uint32_t age; /* of the last operation */
-  source phases[RONDO_PHASE_CLOSE + 1];
+  uint32_t scopes; /* how many it has set */
+  source roots[ROOTS];
   source *source;     /* of the callback that is running */
   bool chain_is_open; /* that is a job's, and has not begun the next operation yet */
   uint32_t place;     /* of the next operation */
@@ -107,6 +116,9 @@ static inline bool scheduler_chooses(const scheduler *self) {
 
 /* Names an operation that the running callback begins. */
 void scheduler_begin(scheduler *self, held_event *event, key_class class, rondo_kind kind);
+
+/* Gives a source of an earlier scope the next name of this one. */
+void scheduler_inherit(scheduler *self, source *inherited, key_class class);
 
 /* Callbacks belong to `source` until the next call. NULL stands for the phase. */
 void scheduler_enter(scheduler *self, source *source);

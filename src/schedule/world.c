@@ -41,9 +41,10 @@ static world_state *map(int fd) {
 static int map_new(rondo_world *world, const char *path) {
   int fd = path ? open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600) : -1;
   if (path && fd < 0) return -errno;
-  if (!path || ((world->path = strdup(path)) && ftruncate(fd, sizeof(world_state)) == 0))
-    world->state = map(fd);
-  int error = world->state ? 0 : -errno;
+  /* A page that found no room later would end its process with SIGBUS. */
+  int error = path ? -posix_fallocate(fd, 0, sizeof(world_state)) : 0;
+  if (!error && (!path || (world->path = strdup(path)))) world->state = map(fd);
+  if (!error && !world->state) error = -errno;
   if (path) close(fd);
   if (path && error) unlink(path);
   return error;
@@ -166,12 +167,20 @@ const rondo_choice *world_log_end(const rondo_world *world) {
   return world->state->choices + (count < MAX_CHOICES ? count : MAX_CHOICES);
 }
 
-void world_log(rondo_choice choice) {
+void world_log_in(uint32_t scope, rondo_choice choice) {
   if (this_world->choice_count >= MAX_CHOICES) {
     world_mark(RONDO_WORLD_OVERFLOW);
     return;
   }
-  this_world->choices[atomic_fetch_add(&this_world->choice_count, 1) % MAX_CHOICES] = choice;
+  unsigned index = atomic_fetch_add(&this_world->choice_count, 1) % MAX_CHOICES;
+  this_world->choices[index] = choice;
+  this_world->scopes[index] = scope;
+}
+
+void world_log(rondo_choice choice) { world_log_in(this_actor ? this_actor->scope : 0, choice); }
+
+uint32_t rondo_world_scope_of(const rondo_world *world, const rondo_choice *choice) {
+  return world->state->scopes[choice - world->state->choices];
 }
 
 uint32_t world_text(const char *text) {

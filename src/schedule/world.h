@@ -41,6 +41,8 @@ typedef struct actor {
   atomic_uint wake; /* a wake_reason: the futex on which it waits */
   atomic_int pid, tid;
   uint32_t key;             /* names it in the same way in every run */
+  uint32_t scope;           /* its own or its parent's, or 0; see rondo_schedule_set_scope */
+  uint32_t stem;            /* of the keys of what it starts: its key, until it sets a scope */
   uint32_t arrival;         /* its number among the actors, from 1 */
   uint32_t spawns, threads; /* how many it has started */
   uint64_t changes_seen;    /* the world's `changes` when it last got the permit */
@@ -54,7 +56,8 @@ typedef struct actor {
 /* A child that an actor has started. */
 typedef struct spawn {
   int pid;
-  uint32_t key, place;
+  uint32_t key, place, scope;
+  uint32_t ordinal; /* among its siblings */
   uint32_t actors; /* processes that have joined from it or its descendants */
 } spawn;
 
@@ -110,6 +113,7 @@ typedef struct world_state {
   atomic_uint text_slots[TEXT_SLOTS];
   char text[TEXT_SIZE];
   rondo_choice choices[MAX_CHOICES];
+  uint32_t scopes[MAX_CHOICES]; /* of each */
 } world_state;
 
 struct rondo_world {
@@ -136,6 +140,7 @@ static inline bool format_from(uint32_t format) { return this_world->schedule.fo
 
 const rondo_choice *world_log_end(const rondo_world *world);
 void world_log(rondo_choice choice);
+void world_log_in(uint32_t scope, rondo_choice choice);
 
 /* The id of a place's text, or 0 if there is no room. */
 uint32_t world_text(const char *text);

@@ -23,6 +23,14 @@ RONDO_PRIVATE unsigned rondo_schedule_flags(rondo_loop *loop);
 RONDO_PRIVATE void rondo_schedule_answer(rondo_loop *loop, const char *place,
                                          const char *connection);
 
+/* From now on the keys of the loop's choices depend on `scope`, which is not 0, and not on what ran
+ * before or in which process. So a test has the same keys in its suite and alone. The children and
+ * workers that it starts are in the scope too. */
+RONDO_PRIVATE void rondo_schedule_set_scope(rondo_loop *loop, uint32_t scope);
+
+/* The scope in which a choice of the world's log was made, or 0. */
+RONDO_PRIVATE uint32_t rondo_world_scope_of(const rondo_world *world, const rondo_choice *choice);
+
 /* Says that this thread is about to make another act, as with a signal, so that the next poll waits
  * for what comes of it. */
 RONDO_PRIVATE void rondo_schedule_expect(void);
