@@ -29,7 +29,7 @@ typedef struct host {
 typedef struct hosts {
   host list[MAX_HOSTS];
   size_t count;
-  bool past_layer;
+  bool past_layer, has_more;
 } hosts;
 
 /* Written under `deciding`, or by the constructor. Its release publishes layer_targets. */
@@ -56,10 +56,12 @@ static int add_host(struct dl_phdr_info *object, size_t size, void *context) {
   elf_from_memory(&image, object->dlpi_addr, object->dlpi_phdr, object->dlpi_phnum);
   if (holds(&image, (uintptr_t)add_host))
     found->past_layer = true;
+  else if (found->count == MAX_HOSTS)
+    found->has_more |= exports_libuv(&image);
   else if (exports_libuv(&image))
     found->list[found->count++] =
         (host){image, object->dlpi_name, !found->past_layer || !is_libuv_path(object->dlpi_name)};
-  return found->count == MAX_HOSTS;
+  return 0;
 }
 
 static void find_hosts(hosts *found) {
@@ -131,6 +133,10 @@ static bool survey_host(survey *plan, const host *owner, bool at_start) {
 
 /* Gives the host that stands in the way, or NULL. No jump is written until all have passed. */
 static const host *attach_all(survey *plan, const hosts *found, bool at_start) {
+  if (found->has_more) {
+    survey_fails(plan, "it has more than 8 copies of libuv; link its libraries to libuv.so");
+    return found->list;
+  }
   const host *end = found->list + found->count;
   for (const host *owner = found->list; owner < end; owner++)
     if (!survey_host(plan, owner, at_start)) return owner;
@@ -142,7 +148,8 @@ static const host *attach_all(survey *plan, const hosts *found, bool at_start) {
   return NULL;
 }
 
-static void keep_own_loop(const host *owner, const char *obstacle) {
+/* A copy that is linked in may lack functions, which then come from the first that has them. */
+static void keep_own_loop(const hosts *found, const host *owner, const char *obstacle) {
   const char *pid = getenv(COMMAND_PID_VARIABLE), *reported = getenv(REPORTED_VARIABLE);
   if (!getenv(FLAGS_VARIABLE) && pid && strtol(pid, NULL, 10) == getpid()) {
     fprintf(stderr, "rondo: cannot attach to %s: %s\n", program_invocation_name, obstacle);
@@ -152,6 +159,8 @@ static void keep_own_loop(const host *owner, const char *obstacle) {
     report_own_loop(program_invocation_name, obstacle);
   for (int index = 0; index < LAYER_FUNCTION_COUNT; index++) {
     uintptr_t function = address_in(owner, layer_names[index]);
+    for (size_t i = 0; i < found->count && !function; i++)
+      function = address_in(&found->list[i], layer_names[index]);
     if (function) layer_targets[index] = (void (*)(void))function;
   }
   state = OWN_LOOP;
@@ -165,7 +174,7 @@ __attribute__((constructor)) static void attach_at_start(void) {
   /* The constructor of a library that comes before this one may have made a loop already. */
   const host *failed = state == OWN_LOOP ? NULL : attach_all(&plan, &found, true);
   if (failed && state == UNSEEN) {
-    keep_own_loop(failed, plan.obstacle);
+    keep_own_loop(&found, failed, plan.obstacle);
     setenv(REPORTED_VARIABLE, plan.obstacle, 1);
   }
   if (found.count && state == UNSEEN) state = SURVEYED;
@@ -198,7 +207,7 @@ static void attach_at_first_loop(const void *caller, bool from_loop_init) {
     return;
   }
   dlopen(failed->path, RTLD_LAZY | RTLD_NOLOAD); /* The table will lead into it for good. */
-  keep_own_loop(failed, plan.obstacle);
+  keep_own_loop(&found, failed, plan.obstacle);
 }
 
 bool host_is_attached(const void *caller, bool from_loop_init) {

@@ -5,8 +5,8 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const { test } = require('node:test');
 
-const { assertPrints, assertRefused, host, rondoRun, writeProgram } = require('../cli/expect');
-const { rondo, sanitizer } = require('../support/rondo');
+const { assertOwnLoop, assertPrints, assertRefused, host, rondoRun, writeProgram } = require('../cli/expect');
+const { rondo, run, sanitizer } = require('../support/rondo');
 const { directory, scratch } = require('../trace/traces');
 
 const outputs = (count) => Array.from({ length: count }, (_, n) => `-o ${n}.json`).join(' ');
@@ -38,13 +38,14 @@ test('a chain of #! lines may be as long as the kernel allows', () => {
 });
 
 test('a process may have 8 copies of libuv', { skip: !!sanitizer }, () => {
+  const [libuv] = run('ldd', [host('shared')]).stdout.match(/\/\S*libuv\.so\S*/);
   const withCopies = (count) => {
     const copies = Array.from({ length: count }, (_, n) => scratch(`libcopy${n}.so`));
-    for (const copy of copies) fs.copyFileSync(host('libbundle.so'), copy);
+    for (const copy of copies) fs.copyFileSync(libuv, copy);
     return rondoRun([host('shared')], { env: { LD_PRELOAD: copies.join(':') } });
   };
-  assertPrints(withCopies(7), 'rondo\n'); // libuv.so is one more.
-  assertRefused(withCopies(8), 126, /more than 8 copies of libuv/);
+  assertPrints(withCopies(8), 'rondo\n');
+  assertOwnLoop(withCopies(9), /more than 8 copies of libuv/);
 });
 
 test('a trace names the sources that are too large for it', { skip: !!sanitizer }, () => {
