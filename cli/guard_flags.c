@@ -40,7 +40,9 @@ void guard_flags_read(guard_flags *flags, const subcommand *self, int option, co
     flags->max_ticks = positive_option(self, "--max-ticks-per-iteration", value, 1e15);
   if (option == WHY_ALIVE && !flags->why_alive_signal) flags->why_alive_signal = SIGUSR2;
   if (option == WHY_ALIVE_SIGNAL) flags->why_alive_signal = read_signal(self, value);
-  if (option == STATS) flags->stats = 1;
+  if (option == WHY_EXIT) flags->why_exit = true;
+  if (option == STATS) flags->stats = true;
+  if (option == JSON_REPORTS) flags->json = true;
 }
 
 static bool export_number(const char *variable, uint64_t number) {
@@ -55,11 +57,14 @@ static int enable_agent_if(bool exported) {
 }
 
 int guard_flags_export(const guard_flags *flags) {
-  if (!flags->warn_blocked && !flags->max_ticks && !flags->why_alive_signal && !flags->stats)
+  if (!export_number("RONDO_JSON", flags->json)) return environment_failure();
+  if (!flags->warn_blocked && !flags->max_ticks && !flags->why_alive_signal && !flags->why_exit &&
+      !flags->stats)
     return 0;
   return enable_agent_if(export_number("RONDO_WARN_BLOCKED_NS", flags->warn_blocked) &&
                          export_number("RONDO_MAX_TICKS", flags->max_ticks) &&
                          export_number("RONDO_WHY_ALIVE_SIGNAL", flags->why_alive_signal) &&
+                         export_number("RONDO_WHY_EXIT", flags->why_exit) &&
                          export_number("RONDO_STATS", flags->stats));
 }
 

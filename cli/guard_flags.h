@@ -4,15 +4,18 @@
 
 #include "options.h"
 
-enum { WARN_BLOCKED = 512, MAX_TICKS, WHY_ALIVE, WHY_ALIVE_SIGNAL, STATS };
+enum { WARN_BLOCKED = 512, MAX_TICKS, WHY_ALIVE, WHY_ALIVE_SIGNAL, WHY_EXIT, STATS, JSON_REPORTS };
 
-#define GUARD_OPTIONS                                                    \
-  {"warn-blocked", required_argument, NULL, WARN_BLOCKED},               \
-      {"max-ticks-per-iteration", required_argument, NULL, MAX_TICKS},   \
-      {"why-alive", no_argument, NULL, WHY_ALIVE},                       \
-      {"why-alive-signal", required_argument, NULL, WHY_ALIVE_SIGNAL}, { \
-    "stats", no_argument, NULL, STATS                                    \
-  }
+/* clang-format off */
+#define GUARD_OPTIONS                                              \
+  {"warn-blocked", required_argument, NULL, WARN_BLOCKED},         \
+  {"max-ticks-per-iteration", required_argument, NULL, MAX_TICKS}, \
+  {"why-alive", no_argument, NULL, WHY_ALIVE},                     \
+  {"why-alive-signal", required_argument, NULL, WHY_ALIVE_SIGNAL}, \
+  {"why-exit", no_argument, NULL, WHY_EXIT},                       \
+  {"stats", no_argument, NULL, STATS},                             \
+  {"json", no_argument, NULL, JSON_REPORTS}
+/* clang-format on */
 
 #define GUARD_HELP                                                                          \
   "  --warn-blocked TIME    Warn, while it lasts, of a callback or a chain of ticks or\n"   \
@@ -23,12 +26,15 @@ enum { WARN_BLOCKED = 512, MAX_TICKS, WHY_ALIVE, WHY_ALIVE_SIGNAL, STATS };
   "                         made, on SIGUSR2 and when the command is interrupted.\n"        \
   "  --why-alive-signal SIGNAL\n"                                                           \
   "                         The same with another signal, such as QUIT for Ctrl-\\.\n"      \
+  "  --why-exit             If the loop runs dry, list the awaits that never resumed.\n"    \
   "  --stats                At exit, print the back end, turns, callbacks by phase, time\n" \
-  "                         busy and idle, and how many file operations ran inline.\n"
+  "                         busy and idle, and how many file operations ran inline.\n"      \
+  "  --json                 Write each report of a guard as one line of JSON.\n"
 
 /* Zero is off. */
 typedef struct guard_flags {
-  uint64_t warn_blocked, max_ticks, why_alive_signal, stats;
+  uint64_t warn_blocked, max_ticks, why_alive_signal;
+  bool why_exit, stats, json;
 } guard_flags;
 
 /* Does nothing for another option. It reports a wrong value, and exits. */

@@ -5,6 +5,7 @@
 /**
  * @typedef {object} Addon
  * @property {(name?: string, lister?: () => import('./why_alive.js').Reason[]) => void} becomeEngine
+ * @property {(guard: string, words: string, fields: string) => void} report
  * @property {(place?: string) => void} setNextPlace
  * @property {() => number} turn
  */
@@ -15,6 +16,7 @@ function start(addon) {
   const { env } = process;
   const maxTicks = Number(env.RONDO_MAX_TICKS);
   if (maxTicks >= 1) require('./tick_limit.js').start(addon, maxTicks);
+  if (env.RONDO_WHY_EXIT) require('./why_exit.js').start(addon);
   const lists = env.RONDO_WHY_ALIVE_SIGNAL || env.RONDO_WHY_ALIVE_FILE;
   const lister = lists ? require('./why_alive.js').start(addon) : undefined;
   addon.becomeEngine(threadId ? `worker ${threadId}` : undefined, lister);

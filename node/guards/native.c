@@ -2,11 +2,13 @@
 #include "addon.h"
 
 #include <limits.h>
+#include <rondo/private/guards.h>
 #include <rondo/private/tools.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "sampler.h"
+#include "values.h"
 
 typedef struct engine {
   sampler sampler;
@@ -17,17 +19,11 @@ static void on_sample(void *context, bool at_once) {
   sampler_ask(&((engine *)context)->sampler, at_once);
 }
 
-static napi_value field(napi_env env, napi_value object, const char *name) {
-  napi_value value = NULL;
-  napi_get_named_property(env, object, name, &value);
-  return value;
-}
-
 static void visit_item(napi_env env, napi_value item, rondo_reason_fn visit, void *context) {
   char name[16], what[128], where[PATH_MAX];
-  addon_text(env, field(env, item, "kind"), name, sizeof name);
-  addon_text(env, field(env, item, "what"), what, sizeof what);
-  addon_text(env, field(env, item, "where"), where, sizeof where);
+  addon_text(env, field_of(env, item, "kind"), name, sizeof name);
+  addon_text(env, field_of(env, item, "what"), what, sizeof what);
+  addon_text(env, field_of(env, item, "where"), where, sizeof where);
   rondo_kind kind = RONDO_KIND_WAKEUP;
   while (kind && strcmp(name, rondo_kind_name(kind)) != 0) kind--;
   visit(context, &(rondo_reason){sizeof(rondo_reason), kind, what, where});
@@ -86,6 +82,19 @@ static napi_value set_next_place(napi_env env, napi_callback_info info) {
   return NULL;
 }
 
+/* (guard, words, fields), as of rondo_report */
+static napi_value report(napi_env env, napi_callback_info info) {
+  napi_value arguments[3];
+  rondo_loop *loop = addon_arguments(env, info, 3, arguments);
+  char *guard = text_copy(env, arguments[0]), *words = text_copy(env, arguments[1]),
+       *fields = text_copy(env, arguments[2]);
+  if (guard && words && fields) rondo_report(loop, guard, words, fields);
+  free(guard);
+  free(words);
+  free(fields);
+  return NULL;
+}
+
 /* () => the count of turns */
 static napi_value turn(napi_env env, napi_callback_info info) {
   rondo_metrics metrics = {.size = offsetof(rondo_metrics, events)};
@@ -95,6 +104,7 @@ static napi_value turn(napi_env env, napi_callback_info info) {
 
 const addon_function guard_functions[] = {
     {"becomeEngine", become_engine},
+    {"report", report},
     {"setNextPlace", set_next_place},
     {"turn", turn},
     {0},

@@ -191,6 +191,9 @@ function packageOf(frame) {
   return name;
 }
 
+/** @param {Frame} frame */
+const isInProject = (frame) => isProgram(frame) && !packageOf(frame);
+
 /**
  * The innermost frame of the project's own, or else of a package. The functions that await the
  * running one count too.
@@ -237,6 +240,7 @@ module.exports = {
   capture,
   describe,
   entry,
+  isInProject,
   mapText,
   nodeModules,
   originalOf,

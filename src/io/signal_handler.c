@@ -17,14 +17,14 @@ static _Atomic(signal_mailbox *) mailboxes;
 static atomic_uint handlers_running;
 static atomic_uint counts[NSIG];
 static unsigned counts_at_fork[NSIG];
-static void (*_Atomic tapped)(int signal);
+static _Atomic(signal_tap *) taps;
 
 static void catch_signal(int signal) {
   int interrupted_errno = errno;
   unsigned char number = (unsigned char)signal;
   handlers_running++;
   counts[signal]++;
-  if (tapped) tapped(signal);
+  for (signal_tap *tap = taps; tap; tap = tap->next) tap->caught(signal);
   for (signal_mailbox *mailbox = mailboxes; mailbox; mailbox = mailbox->next) {
     if (!mailbox->wanted[signal] || write(mailbox->fd, &number, 1) == 1) continue;
     mailbox->missed = true;
@@ -94,14 +94,22 @@ void signal_release(int signal, bool once, bool to_default) {
   claims *claims = &claims_on[signal];
   take_lock();
   --*(once ? &claims->once : &claims->lasting);
-  if (!claims->lasting && !claims->once)
+  if (!claims->lasting && !claims->once) {
     sigaction(signal, to_default ? &default_action : &claims->earlier, NULL);
-  else if (!claims->lasting && !once)
+    for (signal_tap *tap = taps; tap; tap = tap->next)
+      if (tap->released) tap->released(signal);
+  } else if (!claims->lasting && !once) {
     install(signal, true, NULL);
+  }
   drop_lock();
 }
 
-void signal_tap(void (*tap)(int signal)) { tapped = tap; }
+void signal_tap_add(signal_tap *tap) {
+  take_lock();
+  tap->next = taps;
+  taps = tap;
+  drop_lock();
+}
 
 unsigned signal_count(int signal) { return counts[signal]; }
 

@@ -25,8 +25,14 @@ int signal_claim(int signal, bool once);
 /* After the last user, the earlier disposition returns, or the default one if `to_default`. */
 void signal_release(int signal, bool once, bool to_default);
 
-/* Has the handler call `tap`, which must be async-signal-safe, with each signal that it catches. */
-void signal_tap(void (*tap)(int signal));
+typedef struct signal_tap {
+  void (*caught)(int signal);   /* called in the handler, so it must be async-signal-safe */
+  void (*released)(int signal); /* the signal's last user has gone; may be NULL */
+  struct signal_tap *next;
+} signal_tap;
+
+/* A tap stays for the life of the process. */
+void signal_tap_add(signal_tap *tap);
 
 /* How many times the signal was caught: until now, and until the fork that made this process. */
 unsigned signal_count(int signal);

@@ -1,6 +1,6 @@
 /* The handler runs once, on any thread. It puts the earlier action back, starts a kernel timer that
  * will send the signal again, and asks the loops to report. Their threads then move that timer, or
- * send the signal themselves. Only the handler writes the variables below. */
+ * send the signal themselves. Once it is installed, only the handler writes the variables below. */
 #include "observe/interruption.h"
 
 #include <errno.h>
@@ -61,9 +61,10 @@ static void on_signal(int signal, siginfo_t *info, void *machine) {
 
 /* Node has a handler for one use, which restores the terminal and raises the signal again. */
 static void take(int signal) {
-  struct sigaction *found = &earlier[signal];
-  if (sigaction(signal, NULL, found) || found->sa_handler == SIG_IGN) return;
-  if (found->sa_handler != SIG_DFL && !(found->sa_flags & SA_RESETHAND)) return;
+  struct sigaction found;
+  if (sigaction(signal, NULL, &found) || found.sa_handler == SIG_IGN) return;
+  if (found.sa_handler != SIG_DFL && !(found.sa_flags & SA_RESETHAND)) return;
+  earlier[signal] = found;
   struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
   sigfillset(&action.sa_mask);
   sigaction(signal, &action, NULL);
@@ -73,4 +74,8 @@ void interruption_catch(rondo_time (*grace)(void)) {
   if (atomic_exchange(&grace_period, grace)) return;
   take(SIGINT);
   take(SIGTERM);
+}
+
+void interruption_catch_again(int signal) {
+  if (grace_period && (signal == SIGINT || signal == SIGTERM) && !is_pending()) take(signal);
 }

@@ -9,6 +9,9 @@
  * the handler, and gives the time that the process may have, or 0. */
 void interruption_catch(rondo_time (*grace)(void));
 
+/* The same for a signal that the program has ceased to handle. */
+void interruption_catch_again(int signal);
+
 /* Not true before `grace` has returned. */
 bool interruption_pending(void);
 

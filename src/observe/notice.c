@@ -4,17 +4,41 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <poll.h>
+#include <rondo/private/guards.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "observe/engine.h"
+#include "observe/json.h"
+
 enum { WRITE_TIMEOUT_MS = 1000 };
 
-bool notice_begin(notice *notice, const char *part) {
+/* Read once, since a program may change its environment while another thread reports. */
+static bool wants_json;
+
+__attribute__((constructor)) static void read_format(void) {
+  const char *value = secure_getenv("RONDO_JSON");
+  wants_json = value && *value;
+}
+
+static void begin_json(FILE *text, const char *guard, const char *part) {
+  fprintf(text, "{\"rondo\":\"%s\"", guard);
+  json_put_text(text, "time", date_now().text);
+  json_put_text(text, "program", program_invocation_short_name);
+  fprintf(text, ",\"pid\":%d", getpid());
+  json_put_text(text, "thread", part);
+}
+
+bool notice_begin(notice *notice, const char *guard, const char *part) {
   notice->text = open_memstream(&notice->bytes, &notice->size);
+  notice->is_json = wants_json;
   if (!notice->text) return false;
-  fprintf(notice->text, "rondo: %s (pid %d%s%s)", program_invocation_short_name, getpid(),
-          part ? ", " : "", part ? part : "");
+  if (notice->is_json)
+    begin_json(notice->text, guard, part);
+  else
+    fprintf(notice->text, "rondo: %s (pid %d%s%s)", program_invocation_short_name, getpid(),
+            part ? ", " : "", part ? part : "");
   return true;
 }
 
@@ -45,10 +69,18 @@ static int write_without_signal(int fd, const char *bytes, size_t size) {
 }
 
 int notice_send(notice *notice, int fd) {
+  if (notice->is_json) fputs("}\n", notice->text);
   int error =
       fclose(notice->text) ? -ENOMEM : write_without_signal(fd, notice->bytes, notice->size);
   free(notice->bytes);
   return error;
+}
+
+int rondo_report(rondo_loop *loop, const char *guard, const char *words, const char *fields) {
+  notice notice;
+  if (!notice_begin(&notice, guard, engine_name(loop))) return -ENOMEM;
+  fprintf(notice.text, notice.is_json ? ",%s" : " %s\n", notice.is_json ? fields : words);
+  return notice_send(&notice, STDERR_FILENO);
 }
 
 /* In whole numbers, since the program's locale may have a comma for the point. */

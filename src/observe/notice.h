@@ -7,13 +7,14 @@
 
 typedef struct notice {
   FILE *text;
+  bool is_json; /* the text is then a JSON object, to which the guard adds fields */
   char *bytes;
   size_t size;
 } notice;
 
-/* Starts the text with "rondo: node (pid 7)". `part`, as "worker 1", may be NULL. False if there is
- * no memory. */
-bool notice_begin(notice *notice, const char *part);
+/* Starts the text with "rondo: node (pid 7)" or, under RONDO_JSON, with the fields of every report.
+ * `part`, as "worker 1", may be NULL. False if there is no memory. */
+bool notice_begin(notice *notice, const char *guard, const char *part);
 
 /* Writes the text and frees it. It leaves stdio alone, raises no SIGPIPE, and gives up with -EAGAIN
  * on a reader that takes nothing for a second. */

@@ -181,8 +181,9 @@ static void after_fork_in_child(void) {
 }
 
 static void prepare(void) {
+  static signal_tap tap = {.caught = on_caught_signal, .released = interruption_catch_again};
   pthread_atfork(NULL, NULL, after_fork_in_child);
-  signal_tap(on_caught_signal);
+  signal_tap_add(&tap);
 }
 
 int reporter_start(rondo_loop *loop, const reporter_tasks *tasks) {

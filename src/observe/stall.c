@@ -55,7 +55,7 @@ static void print_cause(FILE *text, const rondo_stall *stall, bool has_engine) {
 
 void stall_warn(const rondo_stall *stall, const stall_warning *warning) {
   notice notice;
-  if (!notice_begin(&notice, warning->part)) return;
+  if (!notice_begin(&notice, "watchdog", warning->part)) return;
   bool only_ends = stall->ended && warning->repeated;
   const char *verb = only_ends      ? "went on after"
                      : stall->ended ? "was blocked for"

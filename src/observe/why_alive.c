@@ -7,6 +7,7 @@
 #include "loop/handle.h"
 #include "observe/engine.h"
 #include "observe/handle_words.h"
+#include "observe/json.h"
 #include "observe/notice.h"
 #include "observe/places.h"
 #include "observe/symbol.h"
@@ -173,13 +174,29 @@ static void print_group(FILE *text, const group *it) {
   }
 }
 
+static void print_words(FILE *text, const groups *groups) {
+  fputs(groups->count ? " is kept alive by:\n" : " has nothing that keeps it alive\n", text);
+  for (size_t i = 0; i < groups->count; i++) print_group(text, &groups->all[i]);
+  if (groups->left_out) fprintf(text, "  and %zu more from other places\n", groups->left_out);
+}
+
+static void print_json(FILE *text, const groups *groups) {
+  fputs(",\"alive\":[", text);
+  for (size_t i = 0; i < groups->count; i++) {
+    const group *it = &groups->all[i];
+    fprintf(text, "%s{\"count\":%zu", i ? "," : "", it->count);
+    json_put_text(text, "kind", rondo_kind_name(it->kind));
+    json_put_text(text, "what", it->whats[0]);
+    json_put_text(text, "at", it->where);
+    fputc('}', text);
+  }
+  fprintf(text, "],\"leftOut\":%zu", groups->left_out);
+}
+
 static int print_groups(const rondo_loop *loop, const groups *groups, int fd) {
   notice notice;
-  if (!notice_begin(&notice, engine_name(loop))) return -ENOMEM;
-  fputs(groups->count ? " is kept alive by:\n" : " has nothing that keeps it alive\n", notice.text);
-  for (size_t i = 0; i < groups->count; i++) print_group(notice.text, &groups->all[i]);
-  if (groups->left_out)
-    fprintf(notice.text, "  and %zu more from other places\n", groups->left_out);
+  if (!notice_begin(&notice, "why-alive", engine_name(loop))) return -ENOMEM;
+  (notice.is_json ? print_json : print_words)(notice.text, groups);
   return notice_send(&notice, fd);
 }
 

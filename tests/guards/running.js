@@ -11,9 +11,23 @@ const directory = tempDir();
 
 function script(name, source) {
   const file = path.join(directory, name);
+  fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.writeFileSync(file, source.replace(/^\n/, ''));
   return [process.env.RONDO_TEST_NODE ?? process.execPath, file];
 }
+
+// NAME.js with a source map, by which each of its lines comes from 100 lines further down in NAME.ts.
+function compiled(name, source, { inline = false, wrap = (map) => map } = {}) {
+  const code = source.replace(/^\n/, '');
+  const mappings = `AAoGA${';AACA'.repeat(code.split('\n').length)}`;
+  const map = JSON.stringify(wrap({ version: 3, sourcesContent: ['"mappings": "\\'], sources: [`${name}.ts`], names: [], mappings }));
+  if (!inline) script(`${name}.js.map`, map);
+  const url = inline ? `data:application/json;base64,${Buffer.from(map).toString('base64')}` : encodeURI(`${name}.js.map`);
+  return script(`${name}.js`, `${code}\n//# sourceMappingURL=${url}\n`);
+}
+
+// The numbers of the lines that end in "// culprit".
+const markedLines = (source) => source.replace(/^\n/, '').split('\n').flatMap((line, index) => (line.endsWith('// culprit') ? [index + 1] : []));
 
 // Starts `rondo ARGS...`. Its whole group is killed when the test ends.
 function start(t, args) {
@@ -46,4 +60,4 @@ function start(t, args) {
 let next = 0;
 const someBackends = () => (sanitizer ? [backends[next++ % backends.length]] : backends);
 
-module.exports = { script, someBackends, start };
+module.exports = { compiled, directory, markedLines, script, someBackends, start };

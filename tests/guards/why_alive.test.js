@@ -117,6 +117,25 @@ test("the program's own handlers still get their signals", { skip: Boolean(sanit
   assert.deepEqual(listsIn(running.stderr), [list, list]);
 });
 
+const removals = {
+  'after the loop has begun': 'process.on(SIGNAL, listener); setTimeout(remove, 1);',
+  'in the main code': 'process.on(SIGNAL, listener); remove();',
+  'twice': 'setTimeout(() => { process.on(SIGNAL, listener).off(SIGNAL, listener); setTimeout(() => remove(process.once(SIGNAL, listener)), 1); }, 1);',
+};
+
+for (const [index, [when, source]] of Object.entries(removals).entries())
+  test(`an interruption gives the list once a listener was added and removed ${when}`, { skip: Boolean(sanitizer) && index > 0 }, async (t) => {
+    const signal = index % 2 ? 'SIGTERM' : 'SIGINT';
+    const command = script('removed.js', `
+      setInterval(() => {}, 600000);
+      const SIGNAL = '${signal}', listener = () => {};
+      function remove() { process.off(SIGNAL, listener); setTimeout(() => setImmediate(console.log, 'ready'), 1); }
+      ${source}`);
+    const running = await startReady(t, ['run', '--why-alive', ...command]);
+    assert.equal(await running.end(signal), signal);
+    assert.deepEqual(listsIn(running.stderr), [['interval of 600000 ms, made at removed.js:1']]);
+  });
+
 test('a program that signals itself runs no further', { skip: Boolean(sanitizer) }, async (t) => {
   const source = `setImmediate(() => { process.kill(process.pid, 'SIGINT'); console.log('after'); });`;
   const running = start(t, ['run', '--why-alive', ...script('self.js', source)]);
