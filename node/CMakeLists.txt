@@ -21,6 +21,8 @@ target_include_directories(rondo-agent SYSTEM PRIVATE ${NODE_API_DIR} ${UV_INCLU
 target_compile_definitions(rondo-agent PRIVATE NAPI_VERSION=8)
 # Lazy, so that it loads, and says that it is not attached, in a process without the layer.
 target_link_options(rondo-agent PRIVATE LINKER:-z,lazy)
+# The flight recorder calls it after the worker that loaded it has ended.
+target_link_options(rondo-agent PRIVATE LINKER:-z,nodelete)
 set_target_properties(rondo-agent PROPERTIES PREFIX "" OUTPUT_NAME addon SUFFIX .node
                                              LIBRARY_OUTPUT_DIRECTORY ${agent_dir})
 add_dependencies(rondo rondo-agent)

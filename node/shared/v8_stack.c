@@ -23,6 +23,7 @@ static struct {
   void *(*frame)(void *stack, v8_isolate *, uint32_t index);
   location (*location)(void *frame);
   napi_value (*file)(void *frame), (*function)(void *frame), (*map_url)(void *frame);
+  napi_value (*source)(void *frame);
   bool lacks_one;
 } v8;
 
@@ -45,6 +46,7 @@ static void find_all(void) {
   v8.file = find("_ZNK2v810StackFrame13GetScriptNameEv");
   v8.function = find("_ZNK2v810StackFrame15GetFunctionNameEv");
   v8.map_url = find("_ZNK2v810StackFrame25GetScriptSourceMappingURLEv");
+  v8.source = find("_ZNK2v810StackFrame15GetScriptSourceEv");
 }
 
 static bool has_all(void) {
@@ -76,6 +78,7 @@ void v8_walk_stack(napi_env env, v8_isolate *isolate, int limit,
     void *each = v8.frame(stack, isolate, (uint32_t)i);
     location at = v8.location(each);
     js_frame frame = {.line = at.line + 1, .column = at.column + 1, .map_url = v8.map_url(each)};
+    frame.source = v8.source(each);
     addon_text(env, v8.function(each), frame.function, sizeof frame.function);
     addon_text(env, v8.file(each), frame.file, sizeof frame.file);
     visit(context, &frame);

@@ -28,6 +28,7 @@ typedef struct js_frame {
   char function[128], file[1024];
   int line, column;
   napi_value map_url; /* of the file's source map, or NULL */
+  napi_value source;  /* the whole script's, or NULL */
 } js_frame;
 
 enum { V8_DEEPEST = 200 };
