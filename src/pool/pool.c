@@ -59,7 +59,7 @@ static struct {
   atomic_bool has_ready; /* a hint for the worker that spins; it then takes the lock */
   lane lanes[LANES];
   list workers;
-  list sleepers; /* the most recent first, since its caches are the warmest */
+  list sleepers; /* woken in turn, as in libuv, so that each thread gets jobs */
   unsigned size, threads, max_threads, searching;
   atomic_bool started;
   bool for_libuv;
@@ -158,7 +158,7 @@ static void unlock_and_wake(void) {
 static void sleep_until_woken(worker *worker) {
   uint64_t start = monotonic_now();
   pool.searching--;
-  list_prepend(&pool.sleepers, &worker->sleeping);
+  list_append(&pool.sleepers, &worker->sleeping);
   while (list_linked(&worker->sleeping)) pthread_cond_wait(&worker->woken, &pool.lock);
   spin_note_sleep(&worker->spinner, monotonic_now() - start, true);
 }
