@@ -16,8 +16,8 @@ const { number } = require('./words.js');
 function stepsOf(tour, { slowestFirst, matches }) {
   const all = slowestFirst ? tour.bySlowness() : tour.indices;
   if (!matches) return all;
-  const found = tour.track.sorts.map(({ label, args: { at, kind, event, phase, queue } }) =>
-    matches([label, at, kind, event, queue ?? phase].join(' ')),
+  const found = tour.track.sorts.map(({ label, args: { at, projectAt, kind, event, phase, queue } }) =>
+    matches([label, at, projectAt, kind, event, queue ?? phase].join(' ')),
   );
   return all.filter((index) => found[tour.track.steps.sort[index]]);
 }

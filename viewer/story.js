@@ -17,7 +17,7 @@
 const { element, find, link } = require('./dom.js');
 const { explain } = require('./explain.js');
 const { QUEUES } = require('./places.js');
-const { duration, fileAndLine, number, shorten } = require('./words.js');
+const { duration, fileAndLine, number, packageOf, shorten, siteOf } = require('./words.js');
 
 const NAMED_SEQUELS = 3;
 
@@ -91,6 +91,8 @@ class Story {
     if (cause)
       origin.append(cause.index === step.parent ? ' by ' : ' through Node by ', link(cause.label, () => go(cause.index), 'cause'));
     if (site && step.args.kind !== 'main') origin.append(' at ', link(fileAndLine(site), () => reveal(site), 'site'));
+    const inner = step.args.projectAt && siteOf(step.args.at);
+    if (inner) origin.append(' via ', link(packageOf(inner), () => reveal(inner), 'package-site'));
     const parts = origin.childElementCount ? [origin] : [];
     if (settler >= 0 && !tour.folding.hides(settler))
       parts.push(element('span', '', 'woken by ', link(tour.track.step(settler).label, () => go(settler), 'settler')));

@@ -1,13 +1,13 @@
 'use strict';
 // Follows the events of one track, and works out what waited where during each step.
 
-/** @import { Site, Sort } from './track.js' */
+/** @import { Sort } from './track.js' */
 /** @import { Handler, Shape } from './unpack.js' */
 
 const { PHASES, placeOfPhase } = require('./places.js');
 const { Flag, NEVER, Track, WAITING_PLACES } = require('./track.js');
 const { Field } = require('./unpack.js');
-const { shorten } = require('./words.js');
+const { shorten, siteOf } = require('./words.js');
 
 const LONGEST_LABEL = 120;
 /** In microseconds: what adding two times may be off by. */
@@ -19,16 +19,6 @@ const [MAIN, POLL, MICROTASKS, EXIT, PARKED] = /** @type {const} */ ([
   'exit',
   'parked',
 ]).map((place) => WAITING_PLACES.indexOf(place));
-
-/**
- * @param {string} [at]
- * @returns {Site | undefined}
- */
-function siteOf(at) {
-  if (!at) return undefined;
-  const colon = at.lastIndexOf(':');
-  return { file: at.slice(0, colon), line: Number(at.slice(colon + 1)) };
-}
 
 /**
  * A function without a name goes by what it is for.
@@ -139,7 +129,7 @@ class TrackBuilder {
    * @param {Sort['args']} args
    */
   #sort(type, label, args) {
-    return this.#track.sorts.push({ type, label, args, site: siteOf(args.at) }) - 1;
+    return this.#track.sorts.push({ type, label, args, site: siteOf(args.projectAt ?? args.at) }) - 1;
   }
 
   /**

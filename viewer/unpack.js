@@ -2,8 +2,8 @@
 // Reads the events that the page holds. cli/trace/packing.h describes their form.
 
 /**
- * @typedef {Partial<Record<'name' | 'phase' | 'queue' | 'kind' | 'event' | 'at' | 'why' | 'woke'
- *   | 'waitedFor' | 'peer' | 'worker' | 'file' | 'signal' | 'method' | 'path' | 'text', string>
+ * @typedef {Partial<Record<'name' | 'phase' | 'queue' | 'kind' | 'event' | 'at' | 'projectAt' | 'why'
+ *   | 'woke' | 'waitedFor' | 'peer' | 'worker' | 'file' | 'signal' | 'method' | 'path' | 'text', string>
  *   & Record<'code' | 'status' | 'duration' | 'running' | 'io' | 'timers' | 'loop' | 'queued', number>
  *   & Record<'internal' | 'unfinished' | 'repeats' | 'handled', boolean>>} Args
  *

@@ -23,6 +23,16 @@ function duration(microseconds) {
 /** @param {string} file */
 const baseName = (file) => (file.startsWith('node:') ? file : file.replace(/^.*\//s, ''));
 
+/**
+ * @param {string} [at]
+ * @returns {Site | undefined}
+ */
+function siteOf(at) {
+  if (!at) return undefined;
+  const colon = at.lastIndexOf(':');
+  return { file: at.slice(0, colon), line: Number(at.slice(colon + 1)) };
+}
+
 /** @param {Site} site */
 const fileAndLine = (site) => `${baseName(site.file)}:${site.line}`;
 
@@ -36,10 +46,13 @@ const shorten = (text, limit) =>
 /** @param {Site} [site] */
 const isInPackage = (site) => /(^|\/)node_modules\//.test(site?.file ?? '');
 
+/** @param {Site} site */
+const packageOf = ({ file }) => /.*node_modules\/((?:@[^/]+\/)?[^/]+)/s.exec(file)?.[1] ?? baseName(file);
+
 /**
  * The line of an error's text that has its message. Node may put an excerpt of source before it.
  * @param {string} text
  */
 const headline = (text) => (/^\w*(Error|Exception)\b.*/m.exec(text) ?? /.*/.exec(text))?.[0] ?? '';
 
-module.exports = { baseName, count, duration, fileAndLine, headline, isInPackage, number, shorten };
+module.exports = { baseName, count, duration, fileAndLine, headline, isInPackage, number, packageOf, shorten, siteOf };

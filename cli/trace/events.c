@@ -84,7 +84,7 @@ static bool is_internal(const event_maker *maker, const item *it) {
 
 static void put_origin(event_maker *maker, json_t *args, const item *schedule) {
   put(args, "event", json_incref(texts_name(&maker->texts, schedule->record->event)));
-  put(args, "at", json_incref(texts_place(&maker->texts, schedule->record->place)));
+  texts_put_place(&maker->texts, args, schedule->record->place);
   put_id(args, "parent", at(maker, schedule->parent));
 }
 
@@ -207,7 +207,7 @@ static void send_output(event_maker *maker, const item *it) {
   json_t *args = json_object();
   put(args, "text", output_text(maker, it));
   put_id(args, "callback", at(maker, it->parent));
-  put(args, "at", json_incref(texts_place(&maker->texts, it->record->place)));
+  texts_put_place(&maker->texts, args, it->record->place);
   const char *stream = it->record->id == STDERR_FILENO ? "stderr" : "stdout";
   send_item(maker, it, json_string(stream), "output", args);
 }
@@ -216,7 +216,7 @@ static void send_error(event_maker *maker, const item *it) {
   json_t *args = json_object();
   put(args, "text", text_from_bytes(record_bytes(it->record), it->record->value));
   put_id(args, "callback", at(maker, it->parent));
-  put(args, "at", json_incref(texts_place(&maker->texts, it->record->place)));
+  texts_put_place(&maker->texts, args, it->record->place);
   put_flag(args, "handled", it->record->id);
   send_item(maker, it, name_of(maker, it), "error", args);
 }

@@ -27,4 +27,9 @@ static inline bool field_is(const json_t *object, const char *key, const char *t
   return strcmp(text_field(object, key), text) == 0;
 }
 
+/* The place to show for an event: the project's own line goes before a package's. */
+static inline const char *place_field(const json_t *args) {
+  return text_field(args, json_object_get(args, "projectAt") ? "projectAt" : "at");
+}
+
 #endif

@@ -2,6 +2,20 @@
 
 #include "fields.h"
 
+typedef struct request_key {
+  char text[32];
+} request_key;
+
+static request_key key_of(double id) {
+  request_key key;
+  snprintf(key.text, sizeof key.text, "%.0f", id);
+  return key;
+}
+
+static void name_request(slow_callback *slow, const json_t *event) {
+  snprintf(slow->request_name, sizeof slow->request_name, "%s", text_field(event, "name"));
+}
+
 static void add_callback(summary *summary, const json_t *event, size_t row) {
   const json_t *args = json_object_get(event, "args");
   double duration = number_field(event, "dur");
@@ -14,7 +28,9 @@ static void add_callback(summary *summary, const json_t *event, size_t row) {
   memmove(slowest + rank + 1, slowest + rank, (SLOWEST_COUNT - 1 - rank) * sizeof *slowest);
   slowest[rank] = (slow_callback){.duration = duration, .row = row};
   snprintf(slowest[rank].name, sizeof slowest->name, "%s", text_field(event, "name"));
-  snprintf(slowest[rank].place, sizeof slowest->place, "%s", text_field(args, "at"));
+  snprintf(slowest[rank].place, sizeof slowest->place, "%s", place_field(args));
+  slowest[rank].request = number_field(args, "request");
+  name_request(slowest + rank, json_object_get(summary->open_requests, key_of(slowest[rank].request).text));
 }
 
 /* The loop's delay is the time from one look for I/O to the next. */
@@ -38,7 +54,21 @@ static double duration_of_request(const json_t *event) {
   return event ? number_field(json_object_get(event, "args"), "duration") : -1;
 }
 
+/* A request's event comes after the callback in which it came in. */
+static void open_request(summary *summary, const json_t *event) {
+  double id = number_field(event, "id");
+  if (!summary->open_requests) summary->open_requests = json_object();
+  json_object_set(summary->open_requests, key_of(id).text, (json_t *)event);
+  for (size_t rank = 0; rank < SLOWEST_COUNT; rank++)
+    if (summary->slowest[rank].request == id) name_request(&summary->slowest[rank], event);
+}
+
 static void add_request(summary *summary, const json_t *event, size_t row) {
+  if (!field_is(event, "ph", "b")) {
+    json_object_del(summary->open_requests, key_of(number_field(event, "id")).text);
+    return;
+  }
+  open_request(summary, event);
   __auto_type slowest = summary->slowest_requests;
   size_t rank = SLOWEST_COUNT;
   summary->requests++;
@@ -54,8 +84,7 @@ void summary_add(summary *summary, const json_t *event, size_t row) {
   const char *category = text_field(event, "cat");
   if (strcmp(category, "callback") == 0) add_callback(summary, event, row);
   if (strcmp(category, "phase") == 0) add_phase(summary, event);
-  if (strcmp(category, "request") == 0 && field_is(event, "ph", "b"))
-    add_request(summary, event, row);
+  if (strcmp(category, "request") == 0) add_request(summary, event, row);
   if (strcmp(category, "exit") == 0 && !summary->exit)
     summary->exit = json_incref(json_object_get(event, "args"));
   if (strcmp(category, "wait") != 0) return;
@@ -89,6 +118,7 @@ static void print_slowest(const summary *summary, const screen *screen) {
     if (slow->row) screen_put(screen, STYLE_PLAIN, 0, "#%zu ", slow->row);
     screen_put(screen, STYLE_PLAIN, 0, "%s%s", slow->name, slow->row ? "" : " (internal)");
     if (*slow->place) screen_put(screen, STYLE_DIM, 0, "  %s", slow->place);
+    if (*slow->request_name) screen_put(screen, STYLE_DIM, 0, "  for %s", slow->request_name);
     screen_end_line(screen);
   }
 }
@@ -153,6 +183,7 @@ static void print_exit(const summary *summary, const screen *screen) {
 void summary_clear(summary *summary) {
   for (size_t rank = 0; rank < SLOWEST_COUNT; rank++)
     json_decref(summary->slowest_requests[rank].event);
+  json_decref(summary->open_requests);
   json_decref(summary->exit);
   *summary = (struct summary){0};
 }

@@ -13,7 +13,8 @@ enum { SLOWEST_COUNT = 3 };
 typedef struct slow_callback {
   double duration;
   size_t row; /* 0 if it was folded */
-  char name[128], place[256];
+  double request;
+  char name[128], place[256], request_name[128];
 } slow_callback;
 
 /* Zero is an empty one. */
@@ -27,6 +28,7 @@ typedef struct summary {
   double longest_delay, total_delay;
   double end;
   size_t requests;
+  json_t *open_requests; /* their first events, by id */
   struct {
     json_t *event;
     size_t row;

@@ -106,6 +106,18 @@ static const char *short_place(const char *place) {
   return place;
 }
 
+/* The package that the project's line has called. */
+static void put_package(const screen *screen, const json_t *args) {
+  static const char folder[] = "node_modules/";
+  const char *name = NULL;
+  for (const char *at = text_field(args, "at"); (at = strstr(at, folder));)
+    name = at += strlen(folder);
+  if (!name || !json_object_get(args, "projectAt")) return;
+  size_t length = strcspn(name, "/");
+  if (name[0] == '@' && name[length]) length += 1 + strcspn(name + length + 1, "/");
+  screen_put(screen, STYLE_DIM, 0, "  via %.*s", (int)length, name);
+}
+
 static void print_callback(terminal_view *view, const json_t *event) {
   const screen *screen = &view->screen;
   const json_t *args = args_of(event);
@@ -118,13 +130,14 @@ static void print_callback(terminal_view *view, const json_t *event) {
              text_field(event, "name"));
   screen_put(screen, STYLE_PLAIN, view->widths.kind, "%s%s%s ", text_field(args, "kind"),
              *listens ? ":" : "", listens);
-  screen_put(screen, STYLE_PLAIN, view->widths.place, "%s ", short_place(text_field(args, "at")));
+  screen_put(screen, STYLE_PLAIN, view->widths.place, "%s ", short_place(place_field(args)));
   size_t parent = row_of(view, args, "parent");
   screen_put(screen, STYLE_DIM, -(view->widths.row + 2), "%s%.0zu", parent ? "#" : "", parent);
   bool waited = json_object_get(args, "waited") != NULL;
   screen_put(screen, STYLE_DIM, -TIME_WIDTH, " %s",
              waited ? duration_of(number_field(args, "waited")).text : "");
   screen_put(screen, STYLE_PLAIN, -TIME_WIDTH, " %s", duration_of(number_field(event, "dur")).text);
+  put_package(screen, args);
   if (*text_field(args, "waitedFor")) {
     const char *peer = text_field(args, "peer");
     screen_put(screen, STYLE_DIM, 0, "  awaited %s: %s%s%s",
@@ -168,7 +181,7 @@ static void print_wait(terminal_view *view) {
 }
 
 static bool alike(const json_t *one, const json_t *other) {
-  static const char *const keys[] = {"at", "phase", "queue", "kind"};
+  static const char *const keys[] = {"at", "projectAt", "phase", "queue", "kind"};
   for (size_t i = 0; i < sizeof keys / sizeof keys[0]; i++)
     if (!field_is(args_of(one), keys[i], text_field(args_of(other), keys[i]))) return false;
   return field_is(one, "name", text_field(other, "name"));
@@ -268,7 +281,7 @@ static void measure(terminal_view *view) {
     widen(&widths->phase, text_field(args, "phase"), text_field(args, "queue"));
     widen(&widths->name, text_field(event, "name"), "");
     widen(&widths->kind, text_field(args, "kind"), text_field(args, "event"));
-    widen(&widths->place, short_place(text_field(args, "at")), "");
+    widen(&widths->place, short_place(place_field(args)), "");
   }
   widths->row = more_to_come ? 6 : snprintf(NULL, 0, "%02zu", rows);
 }

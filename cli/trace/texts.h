@@ -20,9 +20,11 @@ void texts_destroy(texts *texts);
 /* The ids are this recording's from now on. */
 void texts_load(texts *texts, const recording *from);
 
-/* Each gives a borrowed string, or NULL. A place's file joins the trace's sources. */
+/* Gives a borrowed string, or NULL. */
 json_t *texts_name(texts *texts, uint32_t id);
-json_t *texts_place(texts *texts, uint32_t id);
+
+/* Sets `at` and `projectAt`, as far as they are known. Their files join the trace's sources. */
+void texts_put_place(texts *texts, json_t *args, uint32_t id);
 
 /* Whether the name is that of one of the library's own functions. */
 bool texts_is_rondo(const texts *texts, uint32_t id);

@@ -65,7 +65,9 @@ typedef struct rondo_record {
   uint16_t flags;
   uint32_t id;
   rondo_time time;
-  uint32_t kind, name, event, place; /* texts, or 0; a place is FILE:LINE */
+  /* Texts, or 0. A place is FILE:LINE. If that is in a library, a NUL and the project's line that
+   * called it may follow. */
+  uint32_t kind, name, event, place;
   uint64_t value;
 } rondo_record;
 

@@ -13,7 +13,7 @@ const { fileURLToPath } = require('node:url');
 
 /**
  * @typedef {{file: string, line: number, column: number}} Position Both count from 1.
- * @typedef {{map: import('node:module').SourceMap, directory: string, root: string}} LoadedMap
+ * @typedef {{map: import('node:module').SourceMap, directory: string, root: string, texts: Map<string, unknown>}} LoadedMap
  * @typedef {{sourceMapUrl(file: string): string | undefined}} Addon
  */
 
@@ -25,6 +25,8 @@ let addon;
 const urls = new Map();
 /** @type {Map<string, LoadedMap | undefined>} */
 const maps = new Map();
+/** @type {Map<string, string>} By the path of a source that a position was mapped to. */
+const sourceTexts = new Map();
 
 /** @param {string} file As V8 names it. */
 function pathOf(file) {
@@ -64,7 +66,10 @@ function load(file, url) {
     const mapFile = inline ? file : resolve(path.dirname(file), url.startsWith('file:') ? url : decodeURI(url));
     const bytes = !inline ? readFileSync(mapFile) : inline[1] ? Buffer.from(data, 'base64') : Buffer.from(decodeURIComponent(data));
     const payload = JSON.parse(utf8.decode(bytes));
-    return { map: new SourceMap(payload), directory: path.dirname(mapFile), root: payload.sourceRoot ?? '' };
+    /** @type {{sources?: string[], sourcesContent?: unknown[]}} */
+    const { sources = [], sourcesContent } = payload;
+    const texts = new Map(sources.map((source, index) => [source, sourcesContent?.[index]]));
+    return { map: new SourceMap(payload), directory: path.dirname(mapFile), root: payload.sourceRoot ?? '', texts };
   } catch {
     return undefined;
   }
@@ -91,6 +96,8 @@ function apply(loaded, at) {
   const file = resolve(directory, root && !isAbsolute ? `${root}/${entry.originalSource}` : entry.originalSource);
   // Many a package has maps without their sources. Its own line is then of more use.
   if (at.file.includes('/node_modules/') && !existsSync(file)) return at;
+  const text = loaded.texts.get(entry.originalSource);
+  if (typeof text === 'string') sourceTexts.set(file, text);
   return { file, line: (entry.originalLine ?? 0) + 1, column: (entry.originalColumn ?? 0) + 1 };
 }
 
@@ -127,4 +134,10 @@ function start(given) {
   addon = given;
 }
 
-module.exports = { mapText, note, originalOf, pathOf, start };
+/**
+ * The text that a map holds of a source, once a position has been mapped to it.
+ * @param {string} file
+ */
+const sourceText = (file) => sourceTexts.get(file);
+
+module.exports = { mapText, note, originalOf, pathOf, sourceText, start };

@@ -17,7 +17,6 @@ static struct {
   void (*interrupt)(v8_isolate *, void (*)(v8_isolate *, void *), void *);
   void (*queue_microtask)(v8_isolate *, void (*)(void *), void *);
   double (*execution_id)(v8_isolate *);
-  int (*script_of)(napi_value function);
   void *(*stack)(v8_isolate *, int limit, int options);
   int (*frame_count)(void *stack);
   void *(*frame)(void *stack, v8_isolate *, uint32_t index);
@@ -38,7 +37,6 @@ static void find_all(void) {
   v8.interrupt = find("_ZN2v87Isolate16RequestInterruptEPFvPS0_PvES2_");
   v8.queue_microtask = find("_ZN2v87Isolate16EnqueueMicrotaskEPFvPvES1_");
   v8.execution_id = find("_ZN4node29AsyncHooksGetExecutionAsyncIdEPN2v87IsolateE");
-  v8.script_of = find("_ZNK2v88Function8ScriptIdEv");
   v8.stack = find("_ZN2v810StackTrace17CurrentStackTraceEPNS_7IsolateEiNS0_17StackTraceOptionsE");
   v8.frame_count = find("_ZNK2v810StackTrace13GetFrameCountEv");
   v8.frame = find("_ZNK2v810StackTrace8GetFrameEPNS_7IsolateEj");
@@ -56,8 +54,6 @@ static bool has_all(void) {
 }
 
 v8_isolate *v8_current_isolate(void) { return has_all() ? v8.current() : NULL; }
-
-int v8_script_of(napi_value function) { return has_all() ? v8.script_of(function) : 0; }
 
 void v8_interrupt(v8_isolate *isolate, void (*fn)(v8_isolate *, void *)) {
   v8.interrupt(isolate, fn, NULL);

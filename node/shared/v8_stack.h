@@ -21,9 +21,6 @@ void v8_queue_microtask(v8_isolate *isolate, void (*fn)(void *));
 /* As async_hooks.executionAsyncId. */
 double v8_execution_id(v8_isolate *isolate);
 
-/* The same for all functions of one script. It is 0 for one that has no source. */
-int v8_script_of(napi_value function);
-
 typedef struct js_frame {
   char function[128], file[1024];
   int line, column;

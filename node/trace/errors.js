@@ -54,7 +54,7 @@ function prepareFatal([error, fromPromise]) {
   const handled = process.listenerCount('uncaughtException') > 0 || process.hasUncaughtExceptionCaptureCallback();
   const isOfModule = error instanceof SyntaxError && /^\s+at .*\(node:internal\/modules\/esm\//.test(/^\s+at .*/m.exec(error.stack ?? '')?.[0] ?? '');
   if (isOfModule && !handled && isMainThread) revealPlace(error);
-  const text = textOf(error);
+  const text = stack.mapText(textOf(error));
   recorder.error(fromPromise ? 'unhandledRejection' : 'uncaughtException', text, placeIn(text), handled);
 }
 

@@ -8,6 +8,7 @@ const { Listener } = require('./listener.js');
 const { makeNote } = require('../shared/note.js');
 const { codeOf, nameOf, ownCodeOf, standIn } = require('./owner.js');
 const recorder = require('./recorder.js');
+const sites = require('./sites.js');
 const waiting = require('./waiting.js');
 
 const { Queue } = recorder;
@@ -57,7 +58,8 @@ function followListener(args, above, emitter, repeats) {
   if (!code || 'listener' in fn || Object(emitter) !== emitter) return undefined;
   const event = typeof type === 'symbol' || typeof type === 'string' ? String(type) : '';
   const follower = new ListenerFollower(event, new Listener(emitter, type, fn));
-  const place = code.site(fn, above);
+  // A package's listener on a shared connection serves other lines than the one that opened it.
+  const place = repeats ? sites.innermost(above) : sites.site(above);
   follower.id = recorder.schedule({ kind: 'event', queue: Queue.NONE, name: nameOf(fn), event, place, repeats });
   waiting.watch(follower.listener, follower.id);
   return (args[1] = new Proxy(fn, follower));
@@ -99,7 +101,7 @@ function followCallbacks(module, kind, keys, queue = Queue.POLL) {
       const fn = args.at(-1);
       if (typeof fn !== 'function') return;
       const code = codeOf(fn, above);
-      const place = code.own ? code.site(fn, above) : undefined;
+      const place = code.own ? sites.site(above) : undefined;
       if (kind === 'file') recorder.state.fileCall = code.isOfFileStream ? null : place;
       if (!code.own) return;
       const follower = new Follower();
@@ -143,7 +145,7 @@ function prepareWrite(args, above, stream) {
   if (!code || Object(stream) !== stream) return;
   let follower = lastWrite.get(stream);
   if (!follower || follower.fn !== fn) lastWrite.set(stream, (follower = new WriteFollower(fn)));
-  const place = code.site(fn, above);
+  const place = sites.site(above);
   follower.ids.push(recorder.schedule({ kind: 'write', queue: Queue.NONE, name: nameOf(fn), place }));
   args[index] = follower.proxy;
 }

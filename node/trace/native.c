@@ -1,7 +1,7 @@
 /* Lets the agent add to the loop's recording. */
 #include "addon.h"
 
-#include "shared/v8_stack.h"
+#include "stack_key.h"
 
 /* The next record, which recorder.js fills in: converting arguments would cost more than
  * adding the record does. */
@@ -45,18 +45,17 @@ static napi_value trace_add_bytes(napi_env env, napi_callback_info info) {
   return NULL;
 }
 
-/* (function) => the id of its script */
-static napi_value trace_script_of(napi_env env, napi_callback_info info) {
-  napi_value function = NULL, id = NULL;
-  addon_arguments(env, info, 1, &function);
-  napi_create_int32(env, v8_script_of(function), &id);
-  return id;
+/* Takes the depth from the draft's `result`, and leaves the key in its record's `value`. */
+static napi_value trace_stack_key(napi_env env, napi_callback_info info) {
+  (void)env, (void)info;
+  shared->record.value = stack_key((size_t)shared->result);
+  return NULL;
 }
 
 const addon_function trace_functions[] = {
     {"traceDraft", trace_draft},
     {"traceAdd", trace_add},
     {"traceAddBytes", trace_add_bytes},
-    {"traceScriptOf", trace_script_of},
+    {"traceStackKey", trace_stack_key},
     {0},
 };

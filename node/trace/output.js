@@ -4,6 +4,7 @@
 const fs = require('node:fs');
 const { intercept } = require('./follow.js');
 const recorder = require('./recorder.js');
+const sites = require('./sites.js');
 const stack = require('../shared/stack.js');
 
 /**
@@ -40,7 +41,7 @@ function followStream(stream, fd) {
   const inherited = !Object.hasOwn(stream, 'write');
   intercept(stream, 'write', ([chunk, encoding], above) => {
     const bytes = bytesOf(chunk, encoding);
-    const place = stack.site(above);
+    const place = sites.site(above);
     if (bytes && (place || !(isFromWorker(above) || isForTestRunner(bytes))))
       recorder.output(fd, bytes, place);
   });

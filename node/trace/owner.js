@@ -1,9 +1,7 @@
 'use strict';
-// What is known about a function that is handed to Node: whose it is, and where it is handed over.
+// What is known about a function that is handed to Node: above all, whose it is.
 // A look at the stack costs as much as a small request, so this is learnt once for each text.
 
-const { scriptOf } = require('./recorder.js');
-const { isSoleSite } = require('./source.js');
 const stack = require('../shared/stack.js');
 
 const internals =
@@ -26,18 +24,9 @@ const textOf = Function.prototype.call.bind(Function.prototype.toString);
 const MAX_KNOWN = 20_000;
 // Anybody might write `() => {}`.
 const SHORTEST_TELLING_TEXT = 17;
-// A function's place is looked up this often before it may be taken as known, and once in as many
-// times after that.
-const LOOKS = 32;
 
 /** What all functions with one text have in common. */
 class Code {
-  /** @type {stack.Place | undefined} */
-  #site;
-  /** The script of the first such function. Another file may have the same text. */
-  #script = 0;
-  /** How often it was handed over at `#site`. Negative once that has proved not to be the only place. */
-  #count = 0;
   /** For the recorder. */
   nameId = 0;
 
@@ -52,29 +41,7 @@ class Code {
     this.own = own;
     this.isOfFileStream = !own && text !== '' && nodeSources['internal/fs/streams'].includes(text);
   }
-
-  /**
-   * The program's frame that is handing it over.
-   * @param {Function} fn
-   * @param {Function} above The agent's outermost function on the stack.
-   */
-  site(fn, above) {
-    if (this.#count < 0) return stack.site(above);
-    const script = scriptOf(fn);
-    this.#script ||= script;
-    if (!script || script !== this.#script) return stack.site(above);
-    if (++this.#count > LOOKS && this.#count % LOOKS !== 0) return this.#site;
-    const site = stack.site(above);
-    this.#site ??= site;
-    if (!site || !isSamePlace(site, this.#site)) this.#count = -1;
-    else if (this.#count === LOOKS && !isSoleSite(this.text, site)) this.#count = -1;
-    return site;
-  }
 }
-
-/** @type {(one: stack.Place, other?: stack.Place) => boolean} */
-const isSamePlace = (one, other) =>
-  one.position === other?.position && one.file === other.file;
 
 /**
  * @param {string} text

@@ -7,6 +7,7 @@ const { Follower, intercept } = require('./follow.js');
 const { makeNote } = require('../shared/note.js');
 const { nameOf, ownCodeOf } = require('./owner.js');
 const recorder = require('./recorder.js');
+const sites = require('./sites.js');
 const stack = require('../shared/stack.js');
 
 const { Queue } = recorder;
@@ -57,7 +58,7 @@ function prepareThen(args, above, promise) {
     const code = ownCodeOf(handler, above);
     if (!code) continue;
     const name = nameOf(handler) || finallyName || (code.text ? '' : builtInCaller(above));
-    call ??= { promise, name, place: code.site(handler, above), followers: [] };
+    call ??= { promise, name, place: sites.site(above), followers: [] };
     // V8 knows its own closures when it builds an asynchronous stack trace.
     if (!code.text) continue;
     const follower = new Follower();
@@ -82,7 +83,7 @@ function scheduleReaction(reaction, parent, queue) {
     for (const follower of followers) follower.id = reaction.id;
     return;
   }
-  const place = lastWrapper && lastWrapper === tracked.get(parent) ? lastPlace : stack.caller(init, 1);
+  const place = lastWrapper && lastWrapper === tracked.get(parent) ? lastPlace : sites.awaitSite(init);
   lastPlace = place;
   lastReaction = reaction;
   lastWrapper = undefined;

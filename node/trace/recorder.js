@@ -2,6 +2,9 @@
 // Adds records to the loop's recording, and knows which callback is running. The numbers are those
 // of rondo/trace.h.
 
+const { existsSync } = require('node:fs');
+const { isAbsolute } = require('node:path');
+const { sourceText } = require('../shared/source_maps.js');
 const stack = require('../shared/stack.js');
 
 /**
@@ -9,14 +12,17 @@ const stack = require('../shared/stack.js');
  * @property {() => ArrayBuffer} traceDraft
  * @property {() => void} traceAdd
  * @property {(bytes: Buffer) => void} traceAddBytes
- * @property {(fn: Function) => number} traceScriptOf
+ * @property {() => void} traceStackKey
+ *
+ * @typedef {stack.Place & {project?: stack.Place, id?: number}} Site A place in a package has the
+ *   project's line that called it, if that was on the stack. `id` is that of its text.
  *
  * @typedef {object} Schedule
  * @property {string} kind
  * @property {number} queue
  * @property {string} [name]
  * @property {string} [event]
- * @property {stack.Place} [place] Where it was scheduled.
+ * @property {Site} [place] Where it was scheduled.
  * @property {number} [delay] In milliseconds.
  * @property {boolean} [repeats]
  * @property {boolean} [internal]
@@ -92,18 +98,27 @@ function textId(text) {
   return id;
 }
 
-/** By position, since one line that ran may be many of the source. @type {Map<string, Map<number, number>>} */
-const placesByFile = new Map();
+/** @type {Set<string>} */
+const seenFiles = new Set();
 
-/** @param {stack.Place | undefined} place */
-function placeId(place) {
-  if (!place) return 0;
-  const { file, position } = place;
-  let places = placesByFile.get(file);
-  if (!places) placesByFile.set(file, (places = new Map()));
-  let id = places.get(position);
-  if (id === undefined) places.set(position, (id = textId(stack.textOf(place))));
-  return id;
+/**
+ * A built service often ships without its sources, but with their text in its maps.
+ * @param {string} place FILE:LINE
+ */
+function withSource(place) {
+  const file = place.slice(0, place.lastIndexOf(':'));
+  const text = seenFiles.has(file) ? undefined : sourceText(file);
+  seenFiles.add(file);
+  if (text && !(isAbsolute(file) && existsSync(file))) addBytes(SOURCE, 0, textId(file), 0, Buffer.from(text));
+  return place;
+}
+
+/** @param {Site | undefined} site */
+function placeId(site) {
+  if (!site) return 0;
+  if (site.id) return site.id;
+  const places = site.project ? [site, site.project] : [site];
+  return (site.id = textId(places.map((place) => withSource(stack.textOf(place))).join('\0')));
 }
 
 /**
@@ -131,7 +146,7 @@ function beginMain() {
 
 /**
  * The program's code is on the stack, in a callback that was thought to be Node's alone.
- * @param {stack.Place | undefined} place
+ * @param {Site | undefined} place
  */
 function notePlace(place) {
   if (!place || state.own || !state.inCallback) return;
@@ -207,11 +222,25 @@ function end() {
 /**
  * @param {number} fd
  * @param {Buffer} bytes
- * @param {stack.Place | undefined} place
+ * @param {Site | undefined} place
  */
 function output(fd, bytes, place) {
   notePlace(place);
   addBytes(OUTPUT, fd, 0, placeId(place), bytes);
+}
+
+const key = { low: 0, high: 0 };
+
+/**
+ * See stack_key.h. The result is reused.
+ * @param {number} depth
+ */
+function stackKey(depth) {
+  words[10] = depth;
+  addon.traceStackKey();
+  key.low = words[8];
+  key.high = words[9];
+  return key;
 }
 
 let requests = 0;
@@ -233,7 +262,7 @@ function request(method, path) {
  * @param {boolean} handled
  */
 function error(name, text, place, handled) {
-  addBytes(ERROR, Number(handled), textId(name), textId(place), Buffer.from(text));
+  addBytes(ERROR, Number(handled), textId(name), textId(place && withSource(place)), Buffer.from(text));
 }
 
 module.exports = {
@@ -259,8 +288,7 @@ module.exports = {
   restart: (id) => add(RESTART, id),
   schedule,
   scheduleInternalTick,
-  /** @param {Function} fn */
-  scriptOf: (fn) => addon.traceScriptOf(fn),
+  stackKey,
   state,
   /** @param {number} threadId */
   thread: (threadId) => add(THREAD, threadId),

@@ -9,6 +9,7 @@ const { intercept } = require('./follow.js');
 const { makeNote } = require('../shared/note.js');
 const { codeOf, nameOf } = require('./owner.js');
 const recorder = require('./recorder.js');
+const sites = require('./sites.js');
 const stack = require('../shared/stack.js');
 const ticks = require('./ticks.js');
 const waiting = require('./waiting.js');
@@ -75,13 +76,9 @@ const codeIfAny = (fn) => (typeof fn === 'function' ? codeOf(fn, init) : undefin
  */
 function scheduleDirect(asyncId, kind, queue, fn, timer, code = codeIfAny(fn)) {
   const name = code?.own ? nameOf(fn) : code?.name;
-  // A timer that is refreshed after it ran comes here again, from a line without its function.
-  const isRefreshed = timer && tracked.get(timer);
-  let place;
-  if (code?.own) place = isRefreshed ? stack.site(init) : code.site(fn, init);
   // timers/promises gives a timer nothing but a promise's `resolve`.
-  if (timer && !name) place ??= stack.site(init);
-  if (place) stack.tellSite(asyncId, place);
+  const place = code?.own || (timer && !name) ? sites.site(init) : undefined;
+  if (place) stack.tellSite(asyncId, place.project ?? place);
   const delay = timer?._idleTimeout;
   const repeats = Boolean(timer?._repeat);
   const internal = !code?.own && !place;
@@ -116,7 +113,7 @@ function prepareRefresh(_args, above, timer) {
   const it = timer?._destroyed === false && tracked.get(timer);
   if (!it || !it.own) return;
   if (timer._repeat || timer !== executionAsyncResource()) return void recorder.restart(it.id);
-  const [name, place, delay] = [nameOf(timer._onTimeout), stack.site(above), timer._idleTimeout];
+  const [name, place, delay] = [nameOf(timer._onTimeout), sites.site(above), timer._idleTimeout];
   it.id = recorder.schedule({ kind: 'timer', queue: Queue.TIMERS, name, place, delay });
   watched(it, timer);
 }
@@ -162,8 +159,8 @@ function scheduleNative(asyncId, type, resource) {
   const kind = kindOf(type);
   const isHandle = kind !== 'http' && SHOWN_HANDLES.test(type);
   const hasSite = isHandle || type === 'FSREQPROMISE';
-  const place = hasSite ? stack.site(init) : undefined;
-  if (hasSite) stack.tellSite(asyncId, place);
+  const place = hasSite ? sites.site(init) : undefined;
+  if (hasSite) stack.tellSite(asyncId, place?.project ?? place);
   else if (type === 'FSREQCALLBACK') tellSiteOfFileRequest(asyncId);
   // A server is made a tick after `listen`, if that is given a host.
   const shown = place !== undefined || kind === 'accept';

@@ -7,6 +7,7 @@ const { intercept } = require('./follow.js');
 const { makeNote } = require('../shared/note.js');
 const { nameOf, ownCodeOf } = require('./owner.js');
 const recorder = require('./recorder.js');
+const sites = require('./sites.js');
 const waiting = require('./waiting.js');
 
 // Every event goes through this method, also one that comes from native code.
@@ -42,7 +43,7 @@ const schedules = makeNote();
 function prepareAdd([event, fn], above, target) {
   const code = ownCodeOf(fn, above);
   if (!code || typeof event !== 'string' || !(target instanceof EventTarget)) return;
-  const place = code.site(fn, above);
+  const place = sites.site(above);
   const queue = recorder.Queue.NONE;
   const id = recorder.schedule({ kind: 'event', queue, name: nameOf(fn), event, place, repeats: true });
   waiting.watch(new TargetListener(target, event, fn), id);

@@ -65,45 +65,25 @@ test('a function that is scheduled often keeps each of its places', () => {
   assert.deepEqual([3, 4, 5].map(count), [199, 1, 200]);
 });
 
-// `often` schedules it 150 times on line 2, and `once` on line 3 before that is done.
-for (const [how, declaration, often, once] of [
-  ['is declared', 'function job() { return "long enough to tell"; }', 'job', 'job'],
-  ['is a constant', 'const job = () => "long enough to tell from others";', 'job', 'job'],
-  ['has an alias', 'function job() { return "long enough to tell"; } const other = job;', 'job', 'other'],
-  ['is a property', 'const all = { job() { return "long enough to tell"; } };', 'all.job', 'all.job'],
-  ['is assigned in its call', 'let job;', 'job = () => "long enough to tell from others"', 'job'],
-  ['is spread', 'const job = [() => "long enough to tell from others"];', '...job', 'job[0]'],
-])
-  test(`a function that ${how} is not taken to have one place`, () => {
-    const { callbacks } = traceScript(`${declaration} for (let i = 0; i < 150; i++) {
-      process.nextTick(${often});
-      if (i === 100) process.nextTick(${once}); }`);
-    const count = (line) => callbacks.filter(({ at }) => at === `app.js:${line}`).length;
-    assert.deepEqual([2, 3].map(count), [150, 1]);
-  });
-
-test('the source tells which functions have one place', () => {
-  const { isSoleSite } = require('../../node/trace/source');
-  const [arrow, named] = ['() => "long enough to tell from others"', 'function job() { return "long enough"; }'];
-  const again = 'function job() { call(job); }';
-  for (const [expected, text, source] of [
-    [true, arrow, `call(${arrow})`],
-    [true, arrow, `call(\n  join(a, f(b)),\n  ${arrow},\n)`],
-    [true, named, `call(1, ${named})`],
-    [true, named, `${named}\ncall(job); other.job();`],
-    [true, arrow, `call('event', $job);\nconst $job = ${arrow};`],
-    [false, again, `call(${again})`],
-    [false, arrow, `call(wrap(${arrow}))`],
-    [false, arrow, `call(a); other(b, ${arrow})`],
-    [false, arrow, `call(${arrow}); other(${arrow})`],
-    [false, named, `export ${named}\ncall(job);`],
-    [false, arrow, `export const job = ${arrow};\ncall(job);`],
-    [false, named, `${named}\ncall(job); module.exports = { job };`],
-    [false, named, `const alias = ${named};\ncall(job);`],
-  ]) {
-    const call = { file: scratch('sole.js', source), position: source.indexOf('call(') };
-    assert.equal(isSoleSite(text, call), expected, source);
+test('hot code keeps its lines while it is optimised, collected and replaced', () => {
+  // Each function is named for its line, and each round has new ones that may get the old addresses.
+  for (let round = 0; round < 6; round++) {
+    const lines = Array.from({ length: 8 }, (_, i) => `l${round}_${i + 1}`).map((name) =>
+      `async function ${name}() { await null; await Promise.resolve().then(function ${name}() {}); }`);
+    scratch(`hot${round}.js`, `${lines.join('\n')}\nmodule.exports = [${lines.map((line) => /l\d_\d/.exec(line))}];`);
   }
+  scratch('hot.js', `(async () => {
+    for (let round = 0; round < 6; round++) {
+      if (round === 4) require('v8').promiseHooks.onInit(() => {});
+      const file = require.resolve('./hot' + round);
+      for (let i = 0; i < 60; i++) await Promise.all(require(file).map((each) => each()));
+      module.children.pop(), delete require.cache[file], gc();
+    }
+  })();`);
+  const { callbacks } = trace([node, '--expose-gc', 'hot.js']);
+  const named = callbacks.filter(({ name }) => /^l\d_\d$/.test(name));
+  assert.equal(named.length, 6 * 60 * 8 * 3);
+  assert.deepEqual(named.filter(({ name, at }) => at !== name.replace(/l(\d)_/, 'hot$1.js:')), []);
 });
 
 for (const [how, source] of [

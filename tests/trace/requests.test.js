@@ -64,6 +64,7 @@ describe('ten requests in flight', () => {
     const { stdout } = rondo(['trace', '--from', traced.file]);
     const slowest = requests.reduce((one, other) => (other.duration > one.duration ? other : one));
     assert.match(stdout, new RegExp(`\nrequests +10, of which the slowest:\n +[\\d.]+ m?s +#\\d+ ${slowest.name} .* for the loop\n`));
+    assert.match(stdout, / #\d+ handle +app\.js:\d+ +for GET \/orders\/3\n/);
     assert.match(stdout, / handle +await .* awaited [\d.]+ m?s: tcp 127\.0\.0\.1:\d+\n/);
   });
 });

@@ -46,7 +46,7 @@ function checkReferences(events, sources) {
     assert(!args.schedule || known.schedule.has(args.schedule));
     assert(!known[cat]?.has(args.id), 'ids are unique');
     known[cat]?.add(args.id);
-    if (args.at) assert(args.at.replace(/:\d+$/, '') in sources, `${args.at} has a source`);
+    for (const at of [args.at, args.projectAt]) assert(!at || at.replace(/:\d+$/, '') in sources, `${at} has a source`);
   }
   const arrows = (ph) => events.filter((event) => event.ph === ph).map((event) => event.id);
   const shown = events.filter(({ cat, args }) => cat === 'callback' && args.schedule && !args.internal);
