@@ -226,7 +226,8 @@ static rondo_loop *push_cancelled(rondo_job *job) {
 /* The child of a fork has none of the threads, so it cancels every job, running or not. Reviving a
  * loop makes it look at its results, so nothing is announced. */
 static void abandon(void) {
-  for (list *node; (node = list_shift(&pool.workers));) {
+  for (list *node = pool.workers.next, *next; node != &pool.workers; node = next) {
+    next = node->next;
     worker *gone = CONTAINER_OF(node, worker, link);
     if (gone == this_worker) continue;
     if (gone->job) push_cancelled(gone->job);
