@@ -19,7 +19,7 @@ COMPILE = @cmake --build $(BUILD) -j $(JOBS)
 
 SOURCES = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 
-.PHONY: all run test test-browsers test-packages package abi-baseline bench differential soak fuzz coverage lint format clean
+.PHONY: all run test test-browsers test-packages package abi-baseline bench bench-page differential soak fuzz coverage lint format clean
 .NOTPARALLEL:
 
 all:
@@ -42,7 +42,7 @@ test:
 	ctest --test-dir $(BUILD) -j $(JOBS) -R '$(TESTS)' --output-on-failure --no-tests=error
 
 test-browsers:
-	$(INSTALL_PACKAGES) test browser firefox
+	$(INSTALL_PACKAGES) test browser
 	@$(MAKE) --no-print-directory --silent node_modules
 	$(CONFIGURE) -DRONDO_TESTS=ON
 	$(COMPILE) --target rondo viewer_sleeper_program
@@ -68,6 +68,11 @@ bench:
 	$(CONFIGURE) -DRONDO_TESTS=ON
 	$(COMPILE) --target bench
 	RONDO_BUILD_DIR=$(BUILD) node bench/run.js $(ARGS)
+
+bench-page: all
+	$(INSTALL_PACKAGES) test browser
+	@$(MAKE) --no-print-directory --silent node_modules
+	RONDO_BUILD_DIR=$(BUILD) node bench/page.js $(ARGS)
 
 differential: $(DIFFERENTIAL_NODES:%=$(BUILD)/nodes/%)
 	$(INSTALL_PACKAGES) test

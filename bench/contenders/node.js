@@ -3,6 +3,7 @@
 
 const assert = require('node:assert/strict');
 const { execFile, execFileSync } = require('node:child_process');
+const { EventEmitter } = require('node:events');
 const fs = require('node:fs');
 const http = require('node:http');
 const net = require('node:net');
@@ -135,6 +136,18 @@ function shortTest() {
   });
 }
 
+/** Gives one emitter `count` listeners, a hundred in each turn, and calls them all in ten more turns. */
+async function manyListeners() {
+  const emitter = new EventEmitter().setMaxListeners(0);
+  let calls = 0;
+  for (let i = 0; i < count; i++) {
+    emitter.on('news', () => void calls++);
+    if (i % 100 === 0) await new Promise(setImmediate);
+  }
+  for (let i = 0; i < 10; i++) await new Promise((done) => setImmediate(() => done(emitter.emit('news'))));
+  assert.equal(calls, 10 * count);
+}
+
 function hourOfTimers() {
   const end = Date.now() + 3_600_000;
   const timer = setInterval(() => Date.now() >= end && clearInterval(timer), 100);
@@ -178,6 +191,7 @@ const workloads = {
     const root = fixture((draft) => writeTree(draft, count));
     return measure(async () => assert.equal(await treeSize(root), count * page.length));
   },
+  listeners: () => measure(manyListeners),
   'npm-install': npmInstall,
   'short-test': shortTest,
   hour: hourOfTimers,

@@ -193,6 +193,12 @@ const tools = [
       goal: { ratio: 1 / 2 },
     }),
   ),
+  inNode('trace-listeners', 'listeners', 1e4, {
+    contenders: onBothBackends('trace'),
+    metric: 'cpu',
+    growth: 10,
+    goal: { limit: 15 },
+  }),
   ...onBothBackends('watchdog').map((watched, i) =>
     inNode(`${watched}-http`, 'http', 2, {
       ...WRK,

@@ -30,7 +30,8 @@ static void add_callback(summary *summary, const json_t *event, size_t row) {
   snprintf(slowest[rank].name, sizeof slowest->name, "%s", text_field(event, "name"));
   snprintf(slowest[rank].place, sizeof slowest->place, "%s", place_field(args));
   slowest[rank].request = number_field(args, "request");
-  name_request(slowest + rank, json_object_get(summary->open_requests, key_of(slowest[rank].request).text));
+  name_request(slowest + rank,
+               json_object_get(summary->open_requests, key_of(slowest[rank].request).text));
 }
 
 /* The loop's delay is the time from one look for I/O to the next. */

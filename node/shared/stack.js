@@ -246,7 +246,6 @@ module.exports = {
   mapText,
   nodeModules,
   originalOf,
-  packageOf,
   packageOfFile,
   pathOf,
   placeOf,

@@ -40,7 +40,7 @@ function remembering(depth, find, decides) {
 }
 
 /** @param {stack.Frame} frame */
-const isOfProject = (frame) => !frame.isAsync() && stack.isProgram(frame) && !stack.packageOf(frame);
+const isOfProject = (frame) => !frame.isAsync() && stack.isInProject(frame);
 
 // How far out the frame is expected: of an `await`, of a call, and of the project's call of a package.
 const AWAIT_DEPTH = 2;

@@ -8,7 +8,8 @@
 enum { STACK_KEY_MAX_DEPTH = 32 };
 
 /* A hash of where the calling thread's innermost `depth` frames of JavaScript stand, or 0 if that
- * cannot be told. Stacks with one key have the same functions at the same positions, to that depth. */
+ * cannot be told. Stacks with one key have the same functions at the same positions, to that depth.
+ */
 uint64_t stack_key(size_t depth);
 
 #endif

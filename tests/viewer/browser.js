@@ -8,30 +8,11 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { after, before, describe } = require('node:test');
 const { pathToFileURL } = require('node:url');
-const { chromium, firefox } = require('playwright-core');
 const { rondo, sanitizer, tempDir } = require('../support/rondo.js');
+const { launch } = require('./launch.js');
 
 const root = tempDir();
 const newDirectory = () => fs.mkdtempSync(path.join(root, 'page-'));
-
-function onPath(names, goal) {
-  const found = process.env.PATH.split(path.delimiter)
-    .flatMap((directory) => names.map((name) => path.join(directory, name)))
-    .find((file) => fs.existsSync(file));
-  assert.ok(found, `${names[0]} is not on PATH; \`make ${goal}\` installs it`);
-  return found;
-}
-
-// Both are kept from the network, to which they would otherwise go by themselves.
-function launch() {
-  if (process.env.RONDO_TEST_BROWSER === 'firefox') {
-    const executablePath = onPath(['firefox-esr', 'firefox'], 'test-browsers');
-    const firefoxUserPrefs = { 'network.dns.disabled': true, 'network.proxy.type': 0 };
-    return firefox.launch({ channel: 'moz-firefox', executablePath, firefoxUserPrefs });
-  }
-  const args = ['gpu', 'quic', 'background-networking', 'component-update', 'sync'].map((it) => `--disable-${it}`);
-  return chromium.launch({ executablePath: onPath(['chromium'], 'test'), args });
-}
 
 // Traces a command in a directory that holds `files`, and gives the page's path.
 function tracePage(command, files = {}, options = {}) {
@@ -98,13 +79,13 @@ const rowsOf = (page, list) =>
   page.$$eval(`${list} > div`, (rows) => rows.map((row) => [...row.children].map((cell) => cell.textContent).join(' ').trim()));
 
 // A suite whose tests share a browser. `body` gets `open(t, file, options)`.
-function inBrowser(name, body) {
+function inBrowser(name, body, browserName = process.env.RONDO_TEST_BROWSER ?? 'chromium') {
   describe(name, { skip: sanitizer !== '' && 'the plain build tests it' }, () => {
     let browser;
-    before(async () => (browser = await launch()));
+    before(async () => (browser = await launch(browserName)));
     after(() => browser.close());
     body((t, file, options) => open(t, browser, file, options));
   });
 }
 
-module.exports = { inBrowser, launch, pick, rowsOf, savedPage, shown, titleOf, tracePage, traceScript };
+module.exports = { inBrowser, pick, rowsOf, savedPage, shown, titleOf, tracePage, traceScript };
