@@ -1,6 +1,6 @@
 /* Notes how each child process ended. Only its parent learns that, which may be a shell or make as
  * well as Node. All of this may run in a signal handler. */
-#include "reaping.h"
+#include <rondo/private/reaped.h>
 
 #include <errno.h>
 #include <fcntl.h>

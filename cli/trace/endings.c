@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <sys/wait.h>
 
-#include "../../tap/reaping.h"
+#include <rondo/private/reaped.h>
 #include "fields.h"
 
 typedef struct worker_key {

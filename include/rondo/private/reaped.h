@@ -1,6 +1,6 @@
 /* The file, beside a trace's recordings, that says how each child process ended. */
-#ifndef TAP_REAPING_H
-#define TAP_REAPING_H
+#ifndef RONDO_PRIVATE_REAPED_H
+#define RONDO_PRIVATE_REAPED_H
 
 #include <stdint.h>
 
