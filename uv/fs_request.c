@@ -205,6 +205,7 @@ static int start(uv_fs_t *request) {
 int fs_submit(uv_loop_t *loop, uv_fs_t *request, uv_fs_type type, uv_fs_cb callback, uv_dir_t *dir,
               const rondo_file_op *wanted) {
   if (!request || (callback && !loop)) return fs_refuse(loop, request, type, callback);
+  rondo_batch_flush();
   begin(loop, request, type, callback);
   rondo_file_op *op = memcpy(&state_of(request)->op, wanted, sizeof *wanted);
   request->ptr = dir;

@@ -3,6 +3,7 @@
 
 #include <assert.h>
 #include <errno.h>
+#include <rondo/private/layer.h>
 #include <stdio.h>
 #include <sys/socket.h>
 
@@ -85,6 +86,7 @@ int uv_fileno(const uv_handle_t *handle, uv_os_fd_t *out) {
   if (!is_stream(handle) && handle->type != UV_UDP && handle->type != UV_POLL) return UV_EINVAL;
   int fd = rondo_handle_fd(inner(handle));
   if (fd < 0) return UV_EBADF;
+  if (handle->type == UV_TCP) rondo_stream_share(inner(handle));
   *out = fd;
   return 0;
 }
@@ -94,8 +96,8 @@ static int buffer_size(uv_handle_t *handle, int option, int *value) {
   if (!handle || !value) return UV_EINVAL;
   if (handle->type != UV_TCP && handle->type != UV_NAMED_PIPE && handle->type != UV_UDP)
     return UV_ENOTSUP;
-  int fd, error = uv_fileno(handle, &fd);
-  if (error) return error;
+  int fd = rondo_handle_fd(inner(handle));
+  if (fd < 0) return UV_EBADF;
   socklen_t length = sizeof *value;
   int result = *value ? setsockopt(fd, SOL_SOCKET, option, value, length)
                       : getsockopt(fd, SOL_SOCKET, option, value, &length);

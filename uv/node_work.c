@@ -31,10 +31,15 @@ static void find_node(void) {
   if (mark) dl_iterate_phdr(keep_if_it_holds, mark);
 }
 
-work_effect node_work_effect(const uv_work_t *request) {
+bool program_is_node(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, find_node);
-  if (!holds(&node, (const void *)request->work_cb, 1)) return WORK_MAY_CHANGE_FILES;
+  return node.segments != NULL;
+}
+
+work_effect node_work_effect(const uv_work_t *request) {
+  if (!program_is_node() || !holds(&node, (const void *)request->work_cb, 1))
+    return WORK_MAY_CHANGE_FILES;
   const char *label = *(const char *const *)(request + 1);
   if (!holds(&node, label, sizeof "fs.readfile")) return WORK_MAY_CHANGE_FILES;
   if (strcmp(label, "crypto") == 0 || strcmp(label, "zlib") == 0) return WORK_COMPUTES;

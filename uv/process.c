@@ -43,7 +43,10 @@ static int translate_stdio(const uv_stdio_container_t *container, rondo_stdio *s
   if (kind == UV_CREATE_PIPE && container->data.stream->type == UV_NAMED_PIPE)
     return connect_sockets(ours, &stdio->fd);
   if (kind == UV_INHERIT_FD) stdio->fd = container->data.fd;
-  if (kind == UV_INHERIT_STREAM) stdio->fd = container->data.stream->io_watcher.fd;
+  if (kind == UV_INHERIT_STREAM) {
+    rondo_stream_share(inner(container->data.stream));
+    stdio->fd = container->data.stream->io_watcher.fd;
+  }
   if (stdio->fd < -1) stdio->mode = RONDO_STDIO_IGNORE;
   return stdio->fd == -1 ? UV_EINVAL : 0;
 }
@@ -76,6 +79,7 @@ static int start(uv_process_t *process, const uv_process_options_t *options,
       .uid = options->uid,
       .gid = options->gid,
   };
+  rondo_batch_flush();
   int error = rondo_process_start(inner(process), &translated);
   if (!error) process->pid = rondo_process_pid(inner(process));
   return error;
@@ -126,8 +130,14 @@ int uv_spawn(uv_loop_t *loop, uv_process_t *handle, const uv_process_options_t *
   return error;
 }
 
+/* The signal may end this very process. */
+int uv_kill(int pid, int signum) {
+  if (signum) rondo_process_ending();
+  return kill(pid, signum) ? -errno : 0;
+}
+
 /* Without a child, the pid of 0 would name the caller's whole process group. */
 int uv_process_kill(uv_process_t *process, int signum) {
   if (!process->pid || !inner(process)) return UV_ESRCH;
-  return kill(process->pid, signum) ? -errno : 0;
+  return uv_kill(process->pid, signum);
 }

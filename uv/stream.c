@@ -101,8 +101,10 @@ int uv_accept(uv_stream_t *server, uv_stream_t *client) {
   if (server->accepted_fd < 0 && rondo_received_fd_count(inner(server)) <= 0) return UV_EAGAIN;
   if (client->type != UV_TCP && client->type != UV_NAMED_PIPE && client->type != UV_UDP)
     return UV_EINVAL;
+  bool from_another_process = server->accepted_fd < 0;
   int fd = take_client(server);
   if (fd < 0) return fd;
+  if (from_another_process) rondo_stream_share(inner(client));
   int error = client->type == UV_UDP
                   ? uv_udp_open((uv_udp_t *)client, fd)
                   : layer_stream_open(client, fd, RONDO_STREAM_READABLE | RONDO_STREAM_WRITABLE);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "descriptor.h"
+#include "node_work.h"
 #include "stream.h"
 
 /* Options that were set before there was a socket. */
@@ -14,8 +15,18 @@ enum { DEFAULT_IDLE_SECONDS = 60, DEFAULT_INTERVAL_SECONDS = 1, DEFAULT_PROBES =
 
 enum { BOTH_WAYS = RONDO_STREAM_READABLE | RONDO_STREAM_WRITABLE };
 
+/* Without TCP_NODELAY the kernel joins small writes by itself. With it rondo does, but only for
+ * Node. JavaScript reaches the outside through libuv, so the layer can send what it holds before
+ * anything else shows. A C program has the whole C library for that. */
+static int set_no_delay(uv_tcp_t *tcp, bool on) {
+  if (!on) rondo_stream_batch_writes(inner(tcp), false);
+  int error = rondo_tcp_set_no_delay(inner(tcp), on);
+  if (on && !error && program_is_node()) rondo_stream_batch_writes(inner(tcp), true);
+  return error;
+}
+
 int layer_tcp_opened(uv_tcp_t *tcp) {
-  int error = FLAGS(tcp) & TCP_WANTS_NO_DELAY ? rondo_tcp_set_no_delay(inner(tcp), true) : 0;
+  int error = FLAGS(tcp) & TCP_WANTS_NO_DELAY ? set_no_delay(tcp, true) : 0;
   if (error || !(FLAGS(tcp) & TCP_WANTS_KEEP_ALIVE)) return error;
   return rondo_tcp_set_keep_alive(inner(tcp), DEFAULT_IDLE_SECONDS, DEFAULT_INTERVAL_SECONDS,
                                   DEFAULT_PROBES);
@@ -42,6 +53,7 @@ int uv_tcp_init(uv_loop_t *loop, uv_tcp_t *tcp) {
 
 int uv_tcp_open(uv_tcp_t *tcp, uv_os_sock_t socket) {
   if (rondo_is_watched(inner_loop(tcp->loop), socket)) return UV_EEXIST;
+  rondo_stream_share(inner(tcp));
   int error = layer_set_nonblocking(socket, true);
   return error ? error : layer_stream_open((uv_stream_t *)tcp, socket, BOTH_WAYS);
 }
@@ -96,6 +108,7 @@ static int begin_connect(const uv_tcp_t *tcp, const struct sockaddr *address, so
       zoned.sin6_scope_id = default_zone();
     address = (const struct sockaddr *)&zoned;
   }
+  rondo_batch_flush();
   bool connected = TEMP_FAILURE_RETRY(connect(tcp->io_watcher.fd, address, length)) == 0;
   return connected || errno == EINPROGRESS ? 0 : -errno;
 }
@@ -116,9 +129,9 @@ int uv_tcp_connect(uv_connect_t *request, uv_tcp_t *tcp, const struct sockaddr *
 }
 
 static int get_name(const uv_tcp_t *tcp, bool peer, struct sockaddr *name, int *length) {
-  int fd,
-      error = tcp->delayed_error ? tcp->delayed_error : uv_fileno((const uv_handle_t *)tcp, &fd);
-  if (error) return error;
+  if (tcp->delayed_error) return tcp->delayed_error;
+  int fd = rondo_handle_fd(inner(tcp));
+  if (fd < 0) return UV_EBADF;
   socklen_t *size = (socklen_t *)length;
   return (peer ? getpeername(fd, name, size) : getsockname(fd, name, size)) < 0 ? -errno : 0;
 }
@@ -143,8 +156,7 @@ static int remember(uv_tcp_t *tcp, int flag, int on, int error) {
 }
 
 int uv_tcp_nodelay(uv_tcp_t *tcp, int on) {
-  return remember(tcp, TCP_WANTS_NO_DELAY, on,
-                  tcp->io_watcher.fd < 0 ? 0 : rondo_tcp_set_no_delay(inner(tcp), on));
+  return remember(tcp, TCP_WANTS_NO_DELAY, on, tcp->io_watcher.fd < 0 ? 0 : set_no_delay(tcp, on));
 }
 
 int uv_tcp_keepalive_ex(uv_tcp_t *tcp, int on, unsigned idle, unsigned interval, unsigned probes) {

@@ -25,6 +25,7 @@ int uv_queue_work(uv_loop_t *loop, uv_work_t *request, uv_work_cb work_cb,
   work_effect effect = node_work_effect(request);
   if (effect == WORK_COMPUTES)
     return rondo_job_start(inner_loop(loop), request_job(request), work, worked);
+  rondo_batch_flush();
   return rondo_job_start_on_files(inner_loop(loop), request_job(request),
                                   effect == WORK_MAY_CHANGE_FILES, work, worked);
 }

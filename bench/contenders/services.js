@@ -93,7 +93,7 @@ async function proxy() {
   const [line] = await once(upstream.stdout, 'data');
   const { Pool } = peer('undici');
   const pool = new Pool(/http:\/\/[\d.:]+/.exec(String(line))?.[0]);
-  /** @type {http.RequestListener} */
+  /** @type {(request: http.IncomingMessage, response: http.ServerResponse) => Promise<void>} */
   const forward = async (request, response) => {
     const { statusCode, headers, body } = await pool.request({ method: 'GET', path: request.url });
     body.pipe(response.writeHead(statusCode, headers));

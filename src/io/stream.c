@@ -23,6 +23,7 @@ static int start_service(rondo_loop *loop, void *state) {
 static void stop_service(rondo_loop *loop, void *state) {
   (void)loop;
   stream_service *service = state;
+  batch_destroy(&service->batch);
   slab_destroy(&service->steps);
   slab_destroy(&service->writes);
   free(service->buffer);
@@ -99,6 +100,7 @@ static void flush(stream *stream) {
   stream_report_writes(stream);
   if (!stream->shutdown || stream->unwritten || stream->connect) return;
   if (stream->handle.is_closed) return;
+  rondo_batch_flush();
   int status = shutdown(stream->watcher.fd, SHUT_WR) < 0 ? -errno : 0;
   end_step(stream, &stream->shutdown, RONDO_KIND_SHUTDOWN, status);
 }
@@ -128,6 +130,7 @@ static void on_pending(rondo_loop *loop, task *pending) {
 
 static void stop(rondo_handle *handle) {
   stream *closing = (stream *)handle;
+  rondo_batch_flush();
   watcher_detach(handle->loop, &closing->watcher);
   task_cancel(&closing->pending);
   if (handle->type->kind == RONDO_KIND_TERMINAL) terminal_closing(handle);
@@ -205,6 +208,7 @@ int rondo_stream_connect(rondo_handle *handle, const struct sockaddr *address, s
   if (!error) error = connecting->listening ? -EINVAL : stream_attach(connecting);
   if (!error) error = begin_connect(handle, done, context);
   if (error) return error;
+  rondo_batch_flush();
   int result = 0;
   while (address && (result = connect(connecting->watcher.fd, address, length)) < 0 &&
          errno == EINTR)

@@ -4,6 +4,7 @@
 
 #include <rondo/stream.h>
 
+#include "io/stream_batch.h"
 #include "loop/handle.h"
 #include "loop/watcher.h"
 
@@ -49,6 +50,10 @@ typedef struct stream {
   struct received_fds *received;
   uint8_t flags; /* rondo_stream_flags */
   bool reading, listening, not_socket;
+  /* stream_batch.c's */
+  uint8_t batching;
+  bool cork_checked;
+  uint16_t mark;
 } stream;
 
 /* What the streams of one loop share. */
@@ -56,6 +61,7 @@ typedef struct stream_service {
   slab steps, writes;
   char *buffer; /* to read into */
   int spare_fd; /* given up when descriptors run out, to turn clients away */
+  write_batch batch;
 } stream_service;
 
 static inline stream_service *stream_service_of(const stream *stream) {

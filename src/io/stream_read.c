@@ -55,6 +55,7 @@ static ssize_t read_with_fds(stream *stream, struct iovec buffer) {
 /* Every read of a stream passes through here. recv spares the checks that read makes for a file.
  * Whoever shares the socket may have made it blocking. */
 static ssize_t read_once(stream *stream, struct iovec buffer) {
+  batch_before_read(stream);
   if (io_hooks)
     buffer.iov_len = io_hooks->read_size(stream->handle.loop, stream->watcher.fd, buffer.iov_len);
   for (;;) {

@@ -54,8 +54,15 @@ static ssize_t send_pieces(const stream *stream, const struct iovec *pieces, siz
   return sendmsg(stream->watcher.fd, &message, flags);
 }
 
+static size_t bytes_in(const struct iovec *pieces, size_t count) {
+  size_t bytes = 0;
+  for (size_t i = 0; i < count; i++) bytes += pieces[i].iov_len;
+  return bytes;
+}
+
 static ssize_t write_once(stream *stream, const struct iovec *pieces, size_t count, int fd) {
   if (count > IOV_MAX) count = IOV_MAX;
+  batch_before_write(stream, bytes_in(pieces, count));
   for (;;) {
     ssize_t size = !stream->not_socket || fd >= 0 ? send_pieces(stream, pieces, count, fd)
                    : count == 1 ? write(stream->watcher.fd, pieces->iov_base, pieces->iov_len)
@@ -67,12 +74,6 @@ static ssize_t write_once(stream *stream, const struct iovec *pieces, size_t cou
     else if (errno != EINTR)
       return errno == ENOBUFS ? -EAGAIN : -errno;
   }
-}
-
-static size_t bytes_in(const struct iovec *pieces, size_t count) {
-  size_t bytes = 0;
-  for (size_t i = 0; i < count; i++) bytes += pieces[i].iov_len;
-  return bytes;
 }
 
 static void advance(rondo_write_op *op, size_t size) {

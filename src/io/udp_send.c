@@ -62,6 +62,7 @@ static int send_batch(int fd, const rondo_message *messages, size_t count) {
     };
   }
   if (!ready) return -EINVAL;
+  rondo_batch_flush();
   int sent = (int)TEMP_FAILURE_RETRY(sendmmsg(fd, headers, ready, MSG_DONTWAIT));
   if (sent >= 0) return sent;
   return errno == ENOBUFS ? -EAGAIN : -errno;

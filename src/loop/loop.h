@@ -31,6 +31,7 @@ struct rondo_loop {
   list idle, prepare, check; /* hooks */
   list wakeups;
   list handles;
+  void (*flush)(rondo_loop *loop); /* if set, runs before poll and before a run returns */
 
   rondo_metrics metrics;
   checkpoint checkpoint;
@@ -54,6 +55,10 @@ void loop_start_clock(rondo_loop *loop);
 
 /* The `runner` of an embedded loop between turns, until something is started on it. */
 #define RUNNER_EMBEDDER ((void *)1)
+
+static inline bool loop_runs_here(const rondo_loop *loop) {
+  return atomic_load_explicit(&loop->runner, memory_order_relaxed) == __builtin_thread_pointer();
+}
 
 static inline bool loop_runs_elsewhere(const rondo_loop *loop) {
   void *runner = atomic_load_explicit(&loop->runner, memory_order_relaxed);

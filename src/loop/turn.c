@@ -44,9 +44,14 @@ static void run_hooks(rondo_loop *loop, rondo_phase phase, list *hooks) {
 
 static void run_pending(rondo_loop *loop) { run_tasks(loop, RONDO_PHASE_PENDING, &loop->pending); }
 
+static void flush_writes(rondo_loop *loop) {
+  if (loop->flush) loop->flush(loop);
+}
+
 static void run_poll(rondo_loop *loop, bool may_wait) {
   begin_phase(loop, RONDO_PHASE_POLL);
   loop->metrics.turns++;
+  flush_writes(loop);
   poll_run(loop, may_wait);
   end_phase(loop);
   for (int pass = 0; pass < PENDING_PASSES && !list_empty(&loop->pending); pass++)
@@ -153,6 +158,7 @@ static int run(rondo_loop *loop, run_mode mode) {
   bool alive = mode == RUN_TO_END ? run_to_end(loop) : run_one_turn(loop, mode == RUN_TURN);
   atomic_store_explicit(&loop->stopped, false, memory_order_relaxed);
   begin_phase(loop, outer_phase);
+  flush_writes(loop);
   if (!nested) atomic_store_explicit(&loop->runner, embed_hand_over(loop), memory_order_release);
   return alive;
 }

@@ -74,6 +74,10 @@ __attribute__((no_sanitize("address", "thread"))) static int make_calls(void *wa
     syscall(SYS_epoll_pwait2, -1, NULL, 0, NULL, NULL, 0);
     syscall(SYS_ppoll, NULL, 0, &(struct timespec){0}, NULL, 0);
   }
+  if (calls & CALLS_TIMERFD) {
+    syscall(SYS_timerfd_create, -1, 0);
+    syscall(SYS_timerfd_settime, -1, 0, NULL, NULL);
+  }
   return calls;
 }
 

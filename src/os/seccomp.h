@@ -14,7 +14,8 @@ enum seccomp_calls {
   CALLS_RING = 1 << 0,         /* io_uring_setup, io_uring_enter */
   CALLS_INLINE_FILES = 1 << 1, /* openat2, preadv2 */
   CALLS_PRECISE_WAIT = 1 << 2, /* epoll_pwait2, ppoll */
-  CALLS_ALL = (1 << 3) - 1,
+  CALLS_TIMERFD = 1 << 3,      /* timerfd_create, timerfd_settime */
+  CALLS_ALL = (1 << 4) - 1,
 };
 
 /* Guards no other memory, so every order will do. */

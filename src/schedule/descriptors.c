@@ -4,6 +4,7 @@
  * A descriptor has one event at a time, which is held for as long as the kernel goes on reporting
  * it. Signals, changes of files, stdout and stderr have none: poll delivers those as they come. */
 #include <assert.h>
+#include <rondo/private/layer.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -253,6 +254,7 @@ void descriptors_after_write(rondo_loop *loop, int fd) {
   /* A terminal is opened again under another number. */
   if ((is_output(fd) && !peer_is_inside(fd, MEDIUM_LOCAL)) || isatty(fd)) return;
   if (!choose_now(self, RONDO_CHOICE_PAUSE, 0)) return;
+  rondo_batch_flush(); /* as the timer of a batch would have */
   this_world->changes++;
   permit_sleep(this_world->now + PAUSE_NS);
 }

@@ -32,7 +32,8 @@ void filter_fork(void) {
 
 void filter_newer_calls(void) {
   static const unsigned calls[] = {SYS_io_uring_setup, SYS_io_uring_enter, SYS_io_uring_register,
-                                   SYS_epoll_pwait2,   SYS_openat2,        SYS_preadv2};
+                                   SYS_epoll_pwait2,   SYS_openat2,        SYS_preadv2,
+                                   SYS_timerfd_create, SYS_timerfd_settime};
   for (size_t i = 0; i < sizeof calls / sizeof *calls; i++)
     filter_call(calls[i], SECCOMP_RET_KILL_PROCESS);
 }

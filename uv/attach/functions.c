@@ -25,7 +25,7 @@ static const char helpers[] =
     "get_constrained_memory get_free_memory get_osfhandle get_process_title get_total_memory "
     "getrusage getrusage_thread gettimeofday guess_handle handle_size handle_type_name "
     "if_indextoiid if_indextoname inet_ntop inet_pton interface_addresses ip4_addr ip4_name "
-    "ip6_addr ip6_name ip_name key_create key_delete key_get key_set kill loadavg loop_size "
+    "ip6_addr ip6_name ip_name key_create key_delete key_get key_set loadavg loop_size "
     "mutex_destroy mutex_init mutex_init_recursive mutex_lock mutex_trylock mutex_unlock once "
     "open_osfhandle os_environ os_free_environ os_free_group os_free_passwd os_get_group "
     "os_get_passwd os_get_passwd2 os_getenv os_gethostname os_getpid os_getppid os_getpriority "

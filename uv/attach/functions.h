@@ -18,7 +18,7 @@
   X(fs_realpath) X(fs_rename) X(fs_req_cleanup) X(fs_rmdir) X(fs_scandir) X(fs_scandir_next) \
   X(fs_sendfile) X(fs_stat) X(fs_statfs) X(fs_symlink) X(fs_unlink) X(fs_utime) X(fs_write) \
   X(getaddrinfo) X(getnameinfo) X(has_ref) X(hrtime) X(idle_init) X(idle_start) X(idle_stop) \
-  X(is_active) X(is_closing) X(is_readable) X(is_writable) X(library_shutdown) X(listen) \
+  X(is_active) X(is_closing) X(is_readable) X(is_writable) X(kill) X(library_shutdown) X(listen) \
   X(loop_alive) X(loop_close) X(loop_configure) X(loop_delete) X(loop_fork) X(loop_init) \
   X(loop_new) X(metrics_idle_time) X(metrics_info) X(now) X(pipe_bind) X(pipe_bind2) X(pipe_chmod) \
   X(pipe_connect) X(pipe_connect2) X(pipe_getpeername) X(pipe_getsockname) X(pipe_init) \

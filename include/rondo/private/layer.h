@@ -117,6 +117,26 @@ RONDO_PRIVATE int rondo_write_cancel(rondo_handle *stream, rondo_write_op *op);
 /* Has the stream keep rondo_write_queued in `*counter`, which must outlive it. */
 RONDO_PRIVATE int rondo_write_count_in(rondo_handle *stream, size_t *counter);
 
+/* Write batching, which is off for a new stream. Turn it on only for a TCP socket with TCP_NODELAY,
+ * and off before clearing that. The first batch starts a thread, and handles the signals of a crash
+ * before the program does. */
+RONDO_PRIVATE void rondo_stream_batch_writes(rondo_handle *stream, bool on);
+
+/* Says that somebody else has the stream's descriptor, or is about to. It is never batched again.
+ */
+RONDO_PRIVATE void rondo_stream_share(rondo_handle *stream);
+
+/* Sends the bytes that this thread holds back. Call it before anything that another process could
+ * see. Streams and UDP sockets do so themselves. */
+RONDO_PRIVATE void rondo_batch_flush(void);
+
+/* The same for a signal handler. The rest of the burst is then not batched. */
+RONDO_PRIVATE void rondo_batch_flush_in_handler(void);
+
+/* Sends what any thread holds back, since the process may be about to end without `exit`.
+ * Async-signal-safe. */
+RONDO_PRIVATE void rondo_process_ending(void);
+
 /* A socket that is put together step by step. Until it has a descriptor, other calls
  * give -EBADF. */
 RONDO_PRIVATE int rondo_udp_create(rondo_loop *loop, rondo_handle **socket);

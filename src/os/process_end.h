@@ -1,0 +1,15 @@
+/* A last step before the process ends without running its exit handlers. */
+#ifndef OS_PROCESS_END_H
+#define OS_PROCESS_END_H
+
+/* From now on `step` runs at rondo_process_ending, and before whatever a fault or `abort` would
+ * have done. It must be async-signal-safe, and the process may survive it. Call this once. */
+void process_end_call(void (*step)(void));
+
+/* For a signal handler that may have taken the place of this module's. */
+void process_end_signal_caught(int signal);
+
+/* After such a handler was removed. */
+void process_end_signal_released(int signal);
+
+#endif
