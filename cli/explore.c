@@ -144,6 +144,7 @@ static int explore_main(int argc, char **argv) {
     rondo_world_destroy(self.outcomes[i].first.world);
     self.outcomes[i].first.world = NULL;
   }
+  suite_drop_samples(&self.suite);
   int unwritten = !status && self.junit ? junit_write(&self, self.junit) : 0;
   if (!status) (self.as_json ? report_as_json : report_as_text)(&self);
   status = status || unwritten ? EXIT_USAGE : verdict_of(&self);

@@ -1,104 +1,137 @@
-/* Finds, for each flaky test, the least that makes it fail again: few tests, and few decisions. */
-#include <errno.h>
+/* Finds, for each flaky test, the least that makes it fail again: few tests, and few decisions.
+ * Most fail alone, and are shrunk together. For each of the others it runs more and more of the
+ * suite. What the report tells the user to run has always been run just so. */
 #include <stdlib.h>
 
 #include "../tests/records.h"
-#include "exploration.h"
-#include "verdicts.h"
+#include "../trace/fields.h"
+#include "shrink_tests.h"
 #include "words.h"
 
-enum { MAX_EXAMINED = 20, MAX_TRIALS = 40, MAX_HUNG_TRIALS = 6 };
+enum { MAX_EXAMINED = 40, WITH_WORDS = RONDO_WORLD_PLACES | RONDO_WORLD_NOTES };
 
 typedef struct examination {
   exploration *self;
   test *test;
+  extent extent;
+  trial run; /* the latest */
   int status;
 } examination;
 
-/* A test that needs an earlier one fails alone too, but seldom at the same assertion. */
-static bool fails_alike(const test *test, const trial *run) {
-  const json_t *verdict = json_object_get(run->verdicts, test->id);
-  return verdict_is_failure(verdict) &&
-         field_is(verdict, "place", text_field(test->verdict, "place"));
-}
-
-/* Gives 1 if the test failed, and a negative errno if the run did not end. */
-static int run_test(examination *exam, trial *run, const rondo_schedule *schedule, unsigned flags) {
-  exploration *self = exam->self;
+int exploration_rerun(exploration *self, trial *run, const json_t *ids,
+                      const rondo_schedule *schedule, unsigned flags) {
   progress_show(self, "shrinking");
-  exam->status = trial_run(run, &self->command, schedule, flags, self->limits);
-  return run->done ? fails_alike(exam->test, run) : -EINTR;
+  int status = tests_choose(ids);
+  if (!status) status = trial_run(run, &self->command, schedule, flags, self->limits);
+  return status ? status : tests_choose(NULL);
 }
 
-static int still_fails(void *exam, const rondo_schedule *schedule) {
-  trial run = {0};
-  int result = run_test(exam, &run, schedule, 0);
-  trial_free(&run);
-  return result;
+static bool goes_on(const examination *exam) { return !exam->status && !trials_interrupted(); }
+
+static bool gives(examination *exam, const goal *goal, const rondo_schedule *schedule,
+                  unsigned flags) {
+  trial_free(&exam->run);
+  const char *id = extent_id(exam->extent, exam->test);
+  json_t *ids = id ? json_pack("[s]", id) : NULL;
+  if (goes_on(exam)) exam->status = exploration_rerun(exam->self, &exam->run, ids, schedule, flags);
+  json_decref(ids);
+  return exam->run.done && goal_is_met(goal, &exam->run);
 }
 
-static void keep_replay(test *test, const trial *run, const char *replayed) {
-  static rondo_schedule schedule;
-  rondo_world_get_schedule(run->world, &schedule);
+static void keep_replay(examination *exam) {
+  test *test = exam->test;
   free(test->token);
-  test->token = rondo_schedule_token(&schedule);
-  test->replayed = replayed;
+  test->token = trial_token(&exam->run);
+  test->replayed = exam->extent;
   test->is_unsteady = false;
 }
 
-/* Runs just what the report will tell the user to run. */
-static bool explain(examination *exam, const rondo_schedule *schedule, const char *replayed) {
+static char *explanation_of(const trial *run) {
+  char *lines = NULL;
+  FILE *text = open_memstream(&lines, &(size_t){0});
+  if (text) print_explanation(text, run->world, "");
+  if (text) fclose(text);
+  return lines;
+}
+
+static bool fails_usually(examination *exam) {
+  static rondo_schedule usual;
+  rondo_schedule_init(&usual);
+  return gives(exam, &(goal){.test = exam->test}, &usual, 0);
+}
+
+/* Gives true if the test now has its reason and its replay. */
+static bool explain(examination *exam, const goal *goal) {
   test *test = exam->test;
-  trial run = {0};
-  bool fails = run_test(exam, &run, schedule, RONDO_WORLD_PLACES | RONDO_WORLD_NOTES) > 0;
-  if (fails) {
-    keep_replay(test, &run, replayed);
-    free(test->reason);
-    FILE *text = open_memstream(&test->reason, &(size_t){0});
-    if (text) print_explanation(text, run.world, "");
-    if (text) fclose(text);
+  if (!goal->shrunk || !gives(exam, goal, goal->shrunk, WITH_WORDS)) return false;
+  char *reason = explanation_of(&exam->run);
+  bool holds =
+      reason && (goal->is_pass ? *reason && fails_usually(exam) : *reason || !test->reason);
+  if (!holds) {
+    free(reason);
+    return false;
   }
-  trial_free(&run);
-  return fails;
+  keep_replay(exam);
+  free(test->reason);
+  test->reason = reason;
+  test->explains_pass = goal->is_pass;
+  return *reason;
 }
 
-/* Gives true once there is no more to learn by running more of the suite. */
-static bool examine_within(examination *exam, const char *replayed) {
-  static rondo_schedule shrunk;
+/* What sets its runs apart from the usual one. */
+static goal goal_of(test *test, bool is_pass) {
+  return (goal){test, is_pass ? &test->pass : &test->failure, is_pass, NULL};
+}
+
+/* With less of the suite, the run's schedule may make other choices. So that run is shrunk. */
+static bool examine_anew(examination *exam, goal goal) {
+  static rondo_schedule schedule;
+  if (!goal.from->world) return false;
+  rondo_world_get_schedule(goal.from->world, &schedule);
+  if (!gives(exam, &goal, &schedule, 0)) return false;
+  if (!goal.is_pass && exam->test->is_unsteady) keep_replay(exam);
+  sample again = {0};
+  sample_set(&again, &exam->run);
+  goal.from = &again;
+  exam->status = shrink_tests(exam->self, &goal, 1, exam->extent);
+  bool is_explained = explain(exam, &goal);
+  free(goal.shrunk);
+  sample_set(&again, NULL);
+  return is_explained;
+}
+
+static bool examine_within(examination *exam) {
   test *test = exam->test;
-  json_t *ids = replayed ? json_pack("[s]", replayed) : NULL;
-  exam->status = tests_choose(ids);
-  json_decref(ids);
-  trial run = {0};
-  bool fails = !exam->status && run_test(exam, &run, test->schedule, 0) > 0;
-  if (fails && !test->reason) keep_replay(test, &run, replayed);
-  unsigned trials = run.hung ? MAX_HUNG_TRIALS : MAX_TRIALS;
-  if (fails && test->fails_usually && !test->reason) test->reason = strdup("");
-  if (fails && !test->fails_usually && !rondo_shrink(&shrunk, run.world, trials, still_fails, exam))
-    explain(exam, &shrunk, replayed);
-  trial_free(&run);
-  return fails;
+  if (!test->fails_usually || !fails_usually(exam)) return examine_anew(exam, goal_of(test, false));
+  if (test->is_unsteady) keep_replay(exam);
+  return examine_anew(exam, goal_of(test, true));
 }
 
-static int examine(exploration *self, test *test) {
-  examination exam = {self, test, 0};
-  const char *file = text_field(test->verdict, "file");
-  const char *widths[] = {test->id, file, NULL};
+static int examine(exploration *self, const goal *alone) {
+  test *test = alone->test;
+  examination exam = {.self = self, .test = test};
   test->is_unsteady = true;
-  for (size_t i = !*text_field(test->verdict, "name"); i < sizeof widths / sizeof widths[0]; i++)
-    if (examine_within(&exam, widths[i]) || exam.status || trials_interrupted()) break;
-  test->was_examined = !trials_interrupted();
+  bool is_explained = explain(&exam, alone), is_file = !*text_field(test->verdict, "name");
+  /* If it fails alone in any order, it needs others. */
+  if (!is_explained && (test->reason || is_file)) exam.extent++;
+  for (; !is_explained && exam.extent <= EXTENT_ALL && goes_on(&exam); exam.extent++)
+    is_explained = examine_within(&exam);
+  trial_free(&exam.run);
+  test->was_examined = is_explained || !trials_interrupted();
   test->is_unsteady &= test->was_examined;
   return exam.status;
 }
 
 int exploration_examine(exploration *self) {
-  int status = 0;
-  unsigned examined = 0;
-  EACH_TEST (each, &self->suite) {
-    test_status found = suite_status_of(&self->suite, each);
-    if (found == TEST_FLAKY && !status && !trials_interrupted() && examined++ < MAX_EXAMINED)
-      status = examine(self, each);
+  goal goals[MAX_EXAMINED];
+  size_t count = 0;
+  EACH_TEST (each, &self->suite)
+    if (suite_status_of(&self->suite, each) == TEST_FLAKY && count < MAX_EXAMINED)
+      goals[count++] = goal_of(each, each->fails_usually);
+  int status = count ? shrink_tests(self, goals, count, EXTENT_TEST) : 0;
+  for (size_t i = 0; i < count; i++) {
+    if (!status && !trials_interrupted()) status = examine(self, &goals[i]);
+    free(goals[i].shrunk);
   }
-  return status ? status : tests_choose(NULL);
+  return status;
 }

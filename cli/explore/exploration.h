@@ -43,6 +43,10 @@ int exploration_search(exploration *self);
 int exploration_explain(exploration *self); /* its outcomes */
 int exploration_examine(exploration *self); /* its flaky tests */
 
+/* A run with only the tests that have these ids, or with all for NULL. */
+int exploration_rerun(exploration *self, trial *run, const json_t *ids,
+                      const rondo_schedule *schedule, unsigned flags);
+
 /* outcomes.c */
 bool ended_alike(const exploration *self, const trial *one, const trial *other);
 outcome *outcome_find(const exploration *self, const trial *trial);

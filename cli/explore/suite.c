@@ -1,5 +1,6 @@
 #include "suite.h"
 
+#include <rondo/private/tools.h>
 #include <stdlib.h>
 
 #include "../tests/records.h"
@@ -17,25 +18,40 @@ static test *find_or_add(suite *self, const char *id, json_t *verdict) {
   if (!self->indices) self->indices = json_object();
   json_object_set_new(self->indices, id, json_integer((json_int_t)self->count));
   self->tests = grown(self->tests, &self->capacity, self->count + 1, sizeof(test));
-  self->tests[self->count] = (test){.id = strdup(id), .verdict = json_incref(verdict)};
+  self->tests[self->count] =
+      (test){.id = strdup(id), .verdict = json_incref(verdict), .replayed = EXTENT_ALL};
   return &self->tests[self->count++];
 }
 
+void sample_set(sample *to, const trial *run) {
+  rondo_world_destroy(to->world);
+  json_decref(to->records);
+  *to = (sample){0};
+  if (run)
+    *to = (sample){rondo_world_share(run->world), json_incref(run->records), run->number,
+                   run->is_usual, run->hung};
+}
+
+/* Which run is kept must not depend on which ended first. */
+static bool replaces(const trial *run, const sample *kept) {
+  return !kept->world || kept->is_usual || (!run->is_usual && run->number < kept->number);
+}
+
 static void count_failure(test *test, json_t *verdict, const trial *run) {
-  bool is_first = !test->failures++;
-  if (is_first || run->number < test->first_run) test->first_run = run->number;
-  if (!is_first && !run->is_usual && (test->fails_usually || test->run < run->number)) return;
+  if (!test->failures++ || run->number < test->first_run) test->first_run = run->number;
+  test->fails_usually |= run->is_usual;
+  if (!replaces(run, &test->failure)) return;
+  sample_set(&test->failure, run);
   json_decref(test->verdict);
   test->verdict = json_incref(verdict);
-  test->run = run->number;
-  test->fails_usually = run->is_usual;
-  if (is_first) test->schedule = grown(NULL, &(size_t){0}, 1, sizeof *test->schedule);
-  rondo_world_get_schedule(run->world, test->schedule);
   free(test->token);
-  test->token = rondo_schedule_token(test->schedule);
-  rondo_world_report report = {.size = sizeof report};
-  rondo_world_get_report(run->world, &report);
-  test->marks = report.marks;
+  test->token = trial_token(run);
+  test->marks = trial_marks(run);
+}
+
+static void count_pass(test *test, const trial *run) {
+  test->passes++;
+  if (replaces(run, &test->pass)) sample_set(&test->pass, run);
 }
 
 void suite_add(suite *self, const trial *run) {
@@ -48,7 +64,7 @@ void suite_add(suite *self, const trial *run) {
     if (verdict_is_failure(verdict))
       count_failure(test, verdict, run);
     else
-      test->passes++;
+      count_pass(test, run);
   }
 }
 
@@ -86,6 +102,11 @@ size_t suite_count(const suite *self, test_status status) {
   return count;
 }
 
+const char *extent_id(extent extent, const test *test) {
+  if (extent == EXTENT_ALL) return NULL;
+  return extent == EXTENT_FILE ? text_field(test->verdict, "file") : test->id;
+}
+
 bool test_is_counted(const test *test) {
   return test->failures || json_object_get(test->verdict, "isTest");
 }
@@ -96,11 +117,17 @@ size_t suite_count_tests(const suite *self) {
   return count;
 }
 
+void suite_drop_samples(suite *self) {
+  EACH_TEST (each, self) {
+    sample_set(&each->failure, NULL);
+    sample_set(&each->pass, NULL);
+  }
+}
+
 void suite_free(suite *self) {
   EACH_TEST (each, self) {
     free(each->id);
     json_decref(each->verdict);
-    free(each->schedule);
     free(each->token);
     free(each->reason);
   }

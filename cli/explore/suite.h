@@ -4,22 +4,31 @@
 
 #include "trial.h"
 
+/* How much of the suite runs with a test. */
+typedef enum extent { EXTENT_TEST, EXTENT_FILE, EXTENT_ALL } extent;
+
+/* A run that is kept to be shrunk. Many tests may share one. */
+typedef struct sample {
+  rondo_world *world; /* NULL if there is none */
+  json_t *records;
+  int number;
+  bool is_usual, hung;
+} sample;
+
 typedef struct test {
   char *id;
-  json_t *verdict; /* of the run that stands for its failures, or else of any */
+  json_t *verdict; /* of a run in which it failed, or else of any */
   unsigned passes, failures;
-
-  /* Of that run: the usual one if it failed there, or else the earliest. */
-  int run;
-  bool fails_usually;
-  rondo_schedule *schedule;
-  unsigned marks;
   int first_run; /* in which it failed */
+  bool fails_usually;
+  sample failure, pass; /* the earliest; but the usual run only if there is no other */
+  unsigned marks;       /* of `failure` */
 
   /* How to make it fail again. */
   char *token;
-  const char *replayed; /* the id to give to --test, or NULL if it needs the whole command */
-  char *reason;         /* lines; "" if it needs no change of the order; NULL if none was found */
+  extent replayed;
+  char *reason;       /* lines; "" if it needs no change of the order; NULL if none was found */
+  bool explains_pass; /* the reason is that of a pass, and the token the usual order */
   bool was_examined;
   bool is_unsteady; /* it passed under the schedule with which it had failed */
 } test;
@@ -45,10 +54,18 @@ void suite_sort(suite *self);
 test_status suite_status_of(const suite *self, const test *test);
 size_t suite_count(const suite *self, test_status status);
 
+/* The id for --test, or NULL. */
+const char *extent_id(extent extent, const test *test);
+
 /* Without the files and suites, which count only when they fail. */
 size_t suite_count_tests(const suite *self);
 bool test_is_counted(const test *test);
 
+/* Makes `to` a sample of `run`, or of none for NULL. */
+void sample_set(sample *to, const trial *run);
+
+/* Their worlds are files, which must not stay behind. */
+void suite_drop_samples(suite *self);
 void suite_free(suite *self);
 
 #define EACH_TEST(each, suite) \

@@ -18,7 +18,9 @@ void print_suite_summary(const suite *suite) {
 
 static void print_reason(FILE *to, const test *test) {
   if (test->reason && *test->reason) {
-    fputs("  It fails when\n", to);
+    fputs(test->explains_pass ? "  It fails in the usual order, and passes when\n"
+                              : "  It fails when\n",
+          to);
     for (const char *line = test->reason; *line; line = strchr(line, '\n') + 1)
       fprintf(to, "    %.*s\n", (int)strcspn(line, "\n"), line);
     return;
@@ -53,7 +55,7 @@ void print_test_details(FILE *to, const exploration *self, const test *test) {
   print_message(to, text_field(test->verdict, "message"));
   if (!is_flaky) return;
   if (self->by_test) print_reason(to, test);
-  char *command = replay_command(&self->command, test->token, test->replayed);
+  char *command = replay_command(&self->command, test->token, extent_id(test->replayed, test));
   fprintf(to, "  Replay: %s\n", command);
   free(command);
 }
@@ -74,7 +76,7 @@ void print_tests(const exploration *self) {
 
 static json_t *test_as_json(const exploration *self, const test *test) {
   const json_t *verdict = test->verdict;
-  char *command = replay_command(&self->command, test->token, test->replayed);
+  char *command = replay_command(&self->command, test->token, extent_id(test->replayed, test));
   json_t *made =
       json_pack("{s:s, s:s, s:s, s:i, s:i, s:i, s:s, s:O?, s:o, s:s, s:o}", "file",
                 text_field(verdict, "file"), "name", text_field(verdict, "name"), "status",
@@ -83,6 +85,7 @@ static json_t *test_as_json(const exploration *self, const test *test) {
                 test->first_run + 1, "message", text_field(verdict, "message"), "place",
                 json_object_get(verdict, "place"), "reason", reason_as_json(test->reason),
                 "schedule", test->token, "replay", text_from(command));
+  if (test->explains_pass) json_object_set_new(made, "failsUsually", json_true());
   if (test->is_unsteady) json_object_set_new(made, "unsteady", json_true());
   free(command);
   return made;

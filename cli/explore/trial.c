@@ -205,6 +205,19 @@ int trial_run(trial *trial, const launch *command, const rondo_schedule *schedul
   return status;
 }
 
+char *trial_token(const trial *trial) {
+  static rondo_schedule schedule;
+  rondo_world_get_schedule(trial->world, &schedule);
+  schedule.outcome = (uint32_t)trial->code + 1;
+  return rondo_schedule_token(&schedule);
+}
+
+unsigned trial_marks(const trial *trial) {
+  rondo_world_report run = {.size = sizeof run};
+  rondo_world_get_report(trial->world, &run);
+  return run.marks;
+}
+
 void trial_free(trial *trial) {
   if (!trial->began) return;
   if (is_under_way(trial)) finish(trial);

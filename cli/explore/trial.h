@@ -67,6 +67,12 @@ void trials_advance(trial *trials, size_t count);
 int trial_run(trial *trial, const launch *command, const rondo_schedule *schedule, unsigned flags,
               limits limits);
 
+/* Of one that is done: the token that gives it again, for the caller to free. */
+char *trial_token(const trial *trial);
+
+/* Its rondo_world_marks. */
+unsigned trial_marks(const trial *trial);
+
 /* Ends it if need be, and zeroes it. */
 void trial_free(trial *trial);
 

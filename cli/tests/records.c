@@ -67,6 +67,12 @@ char *record_id(const json_t *record) {
   return id;
 }
 
+bool id_contains(const char *outer, const char *inner) {
+  size_t length = strlen(outer);
+  return strncmp(inner, outer, length) == 0 &&
+         (!inner[length] || strncmp(inner + length, " > ", strlen(" > ")) == 0);
+}
+
 const char *records_runner(const json_t *records) {
   size_t i = 0;
   const json_t *record = NULL;

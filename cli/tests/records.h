@@ -3,8 +3,10 @@
  *
  *   runner  "runner" names one that has started.
  *   file    A file begins to run, or to load.
+ *   suite   A suite begins, with its hooks.
  *   begin   A test begins, with its hooks.
- *   end     It has ended. These three have the "scope" of the choices that follow.
+ *   body    Its own function begins.
+ *   end     It has ended. These five have the "scope" of the choices that follow.
  *   pass    The runner's verdict, which may come much later, and more than once.
  *   fail    The same, with a "message" and perhaps the "place" of the assertion.
  *   leak    For --leaks: "what" was left behind, and the "place" that made it.
@@ -15,6 +17,7 @@
 #define CLI_TESTS_RECORDS_H
 
 #include <jansson.h>
+#include <stdbool.h>
 
 #define KNOWN_RUNNERS "Vitest, Jest, Mocha or node --test"
 
@@ -33,6 +36,9 @@ json_t *records_take(char *path);
 
 /* "FILE > NAME", or "FILE", for the caller to free. */
 char *record_id(const json_t *record);
+
+/* Whether they are the same, or `inner` is a part of `outer`. */
+bool id_contains(const char *outer, const char *inner);
 
 /* The name of the first runner, or NULL. */
 const char *records_runner(const json_t *records);

@@ -80,13 +80,12 @@ static bool report_leaks(const json_t *records) {
 
 static bool has_run(const json_t *records, const char *chosen) {
   bool found = false;
-  size_t i = 0, length = strlen(chosen);
+  size_t i = 0;
   const json_t *record = NULL;
   json_array_foreach(records, i, record) {
     if (!field_is(record, "event", "pass") && !field_is(record, "event", "fail")) continue;
     char *id = record_id(record);
-    found |=
-        strncmp(id, chosen, length) == 0 && (!id[length] || strncmp(id + length, " > ", 3) == 0);
+    found |= id_contains(chosen, id);
     free(id);
   }
   return found;

@@ -47,6 +47,8 @@ function followEvents(environment, file) {
   const own = environment.handleTestEvent;
   environment.handleTestEvent = function (/** @type {any} */ event, /** @type {any} */ state) {
     if (event.name === 'run_start') skipUnwanted(file, state.rootDescribeBlock);
+    if (event.name === 'run_describe_start') session.beginSuite(testOf(file, event.describeBlock));
+    if (event.name === 'test_fn_start') session.beginBody();
     if (event.name === 'test_start') session.begin(testOf(file, event.test));
     if (/^test_(done|skip|todo)$/.test(event.name)) session.end(testOf(file, event.test));
     return own?.call(this, event, state);

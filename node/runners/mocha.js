@@ -35,7 +35,10 @@ function follow(runner, firstFile) {
 
   dropUnwanted(runner.suite);
   session.beginFile(file);
-  runner.on('suite', moveOn);
+  runner.on('suite', (/** @type {any} */ suite) => {
+    moveOn(suite);
+    session.beginSuite(testOf(suite));
+  });
   runner.on('hook', (/** @type {any} */ hook) => hook.title.startsWith('"after all"') && moveOn(hook));
   runner.on('test', (/** @type {any} */ test) => {
     moveOn(test);
@@ -70,6 +73,12 @@ function attach(folder) {
       constructor(/** @type {unknown[]} */ ...given) {
         super(...given);
         follow(this, firstFile);
+      }
+
+      // A method would show in the stacks of the test's errors.
+      get runTest() {
+        session.beginBody();
+        return super.runTest;
       }
     };
     // This is called after the global teardown, which may close what tests have opened.

@@ -1,6 +1,7 @@
 /* What session.js needs of the scheduler, and a write that is no event of the run. */
 #include <fcntl.h>
 #include <limits.h>
+#include <rondo/private/tools.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -38,7 +39,11 @@ static napi_value choose_order(napi_env env, napi_callback_info info) {
 
 /* (scope) */
 static napi_value enter_scope(napi_env env, napi_callback_info info) {
-  (void)env, (void)info;
+  napi_value argument = NULL;
+  rondo_loop *loop = addon_arguments(env, info, 1, &argument);
+  uint32_t scope = 0;
+  napi_get_value_uint32(env, argument, &scope);
+  rondo_schedule_set_scope(loop, scope);
   return NULL;
 }
 

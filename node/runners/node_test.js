@@ -51,6 +51,7 @@ async function endTests() {
 function followTests(root) {
   const prototype = Object.getPrototypeOf(root);
   const { run, postRun } = prototype;
+  const awaitsBody = new WeakSet();
   let file = isChild ? fileOf(undefined) : '';
   /** @param {any} test */
   const testOf = (test) => ({ file, name: session.nameOf(namesOf(test)) });
@@ -61,12 +62,21 @@ function followTests(root) {
       if (file !== fileOf(this.loc?.file)) session.beginFile((file = fileOf(this.loc?.file)));
       if (session.wants(testOf(this))) session.begin(testOf(this));
       else skip(this);
+      if (!this.skipped) awaitsBody.add(this);
     }
     const ran = run.apply(this, given);
     // The root runs its hooks whenever no test is left, though the file may still add some.
     if (this === root) ran.then(() => root.activeSubtests || endTests());
     return ran;
   };
+  // A test calls its function through this. A method would show in the stacks of its errors.
+  const { runInAsyncScope } = prototype;
+  Object.defineProperty(prototype, 'runInAsyncScope', {
+    get() {
+      if (awaitsBody.delete(this)) session.beginBody();
+      return runInAsyncScope;
+    },
+  });
   prototype.postRun = function (/** @type {unknown[]} */ ...given) {
     if (this.parent) session.end(testOf(this));
     return postRun.apply(this, given);

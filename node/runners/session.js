@@ -128,6 +128,20 @@ const session = {
     record('begin', test, { scope: enterScope(idOf(test)) });
   },
 
+  /** The hooks before the latest test have run. A failure's cause most often lies in what follows. */
+  beginBody() {
+    const test = running.at(-1);
+    if (test) record('body', test, { scope: enterScope(`body of ${idOf(test)}`) });
+  },
+
+  /**
+   * Its hooks have the same choices whichever test ran before.
+   * @param {Test} suite
+   */
+  beginSuite(suite) {
+    if (suite.name) record('suite', suite, { scope: enterScope(`suite ${idOf(suite)}`) });
+  },
+
   /**
    * The test's own hooks have run too.
    * @param {Test} test

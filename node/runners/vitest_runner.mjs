@@ -48,6 +48,18 @@ function extend(Runner, session) {
       if (task.mode === 'run') session.begin(testOf(task));
     }
 
+    // Vitest asks for this between the hooks and the test, which it runs itself if there is none.
+    get runTask() {
+      session.beginBody();
+      return super.runTask;
+    }
+
+    /** @param {any} suite */
+    onBeforeRunSuite(suite) {
+      session.beginSuite(testOf(suite));
+      return super.onBeforeRunSuite?.(suite);
+    }
+
     /** @param {any} task */
     onAfterRunTask(task) {
       session.end(testOf(task));

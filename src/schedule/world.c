@@ -87,8 +87,13 @@ void rondo_world_leave(void) {
   this_world = NULL;
 }
 
+rondo_world *rondo_world_share(rondo_world *world) {
+  world->shares++;
+  return world;
+}
+
 void rondo_world_destroy(rondo_world *world) {
-  if (!world) return;
+  if (!world || world->shares-- > 0) return;
   if (this_world == world->state) rondo_world_leave();
   munmap(world->state, sizeof(world_state));
   if (world->path) unlink(world->path);

@@ -58,7 +58,7 @@ typedef struct spawn {
   int pid;
   uint32_t key, place, scope;
   uint32_t ordinal; /* among its siblings */
-  uint32_t actors; /* processes that have joined from it or its descendants */
+  uint32_t actors;  /* processes that have joined from it or its descendants */
 } spawn;
 
 /* When a file was last modified: as the kernel has it, and on the world's clock. */
@@ -119,6 +119,7 @@ typedef struct world_state {
 struct rondo_world {
   world_state *state;
   char *path;
+  unsigned shares;
 };
 
 /* The world that this process is in, or NULL. */

@@ -31,6 +31,18 @@ RONDO_PRIVATE void rondo_schedule_set_scope(rondo_loop *loop, uint32_t scope);
 /* The scope in which a choice of the world's log was made, or 0. */
 RONDO_PRIVATE uint32_t rondo_world_scope_of(const rondo_world *world, const rondo_choice *choice);
 
+/* How likely the choices of a scope are to be the cause, from 0 for the likeliest. */
+typedef unsigned (*rondo_rank_fn)(void *context, uint32_t scope);
+
+/* rondo_shrink, with only the choices whose rank is below `ranks`. The same answers of `trial` lead
+ * to the same schedules. */
+RONDO_PRIVATE int rondo_shrink_ranked(rondo_schedule *shrunk, const rondo_world *world,
+                                      unsigned ranks, rondo_rank_fn rank, unsigned max_trials,
+                                      rondo_trial_fn trial, void *context);
+
+/* Gives the world, which now lasts for one more call of rondo_world_destroy. */
+RONDO_PRIVATE rondo_world *rondo_world_share(rondo_world *world);
+
 /* Says that this thread is about to make another act, as with a signal, so that the next poll waits
  * for what comes of it. */
 RONDO_PRIVATE void rondo_schedule_expect(void);
