@@ -10,7 +10,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "next.h"
+#include <rondo/private/next.h>
 
 typedef void (*tap_fn)(int fd, const void *bytes, size_t size);
 

@@ -13,7 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "next.h"
+#include <rondo/private/next.h>
 
 static char path[PATH_MAX];
 static __typeof__(&wait4) next_wait4;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <rondo/private/tools.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -142,6 +143,7 @@ static void finish(trial *trial) {
   trial->code = trial->hung ? EXIT_HUNG : trial->signal ? 128 + trial->signal : WEXITSTATUS(status);
   trial->taken = real_now() - trial->began;
   trial->done = true;
+  rondo_world_end(trial->world);
   read_verdicts(trial);
   close_if_open(&trial->out.fd);
   close_if_open(&trial->err.fd);

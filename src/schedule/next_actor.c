@@ -11,10 +11,12 @@
 #include "schedule/next_actor.h"
 
 #include <assert.h>
+#include <errno.h>
 #include <poll.h>
 #include <sched.h>
 
 #include "os/monotonic.h"
+#include "schedule/date.h"
 #include "schedule/delay.h"
 #include "schedule/thread_scan.h"
 #include "schedule/virtual_clock.h"
@@ -116,9 +118,12 @@ static void follow_real_time(const all_waits *all, int fd) {
   if (world->steps_at_real_wait != world->steps) world->real_wait = 0;
   world->steps_at_real_wait = world->steps;
   world->real_wait = earlier(world->real_wait + world->real_wait / 8 + SHORT_WAIT_NS, LONG_WAIT_NS);
+  if (world->is_over) world->real_wait = actor_has_company() ? LONG_WAIT_NS : RONDO_SECOND;
   struct timespec limit = timespec_of(earlier(all->deadline - world->now, world->real_wait));
   rondo_time began = monotonic_now();
-  ppoll(&(struct pollfd){fd, POLLIN, 0}, 1, &limit, NULL);
+  bool was_signalled =
+      ppoll(&(struct pollfd){fd, POLLIN, 0}, 1, &limit, NULL) < 0 && errno == EINTR;
+  if (was_signalled && this_actor->wait.sleeps) this_actor->wait.deadline = world->now;
   /* The scan and the polls between two such waits take time too. */
   if (began - world->real_wait_ended < SHORT_GAP_NS) began = world->real_wait_ended;
   world->real_wait_ended = monotonic_now();
@@ -131,7 +136,7 @@ static void pass_idle_time(const all_waits *all, int fd) {
   bool may_be_answered = all->outside || this_world->foreign_sleeper || this_world->stays_busy ||
                          another_runs_without_permit();
   this_world->stuck = !may_be_answered && all->deadline == RONDO_NEVER;
-  if (may_be_answered || this_world->stuck) {
+  if (date_needs_real_time() || may_be_answered || this_world->stuck) {
     follow_real_time(all, fd);
   } else {
     delay_refill(all->deadline - this_world->now);

@@ -77,7 +77,7 @@ typedef struct scheduler {
   bool has_spawned, owns_world;
   bool expects_helper; /* a thread without a loop may have been given work */
 
-  uint32_t age; /* of the last operation */
+  uint32_t age;    /* of the last operation */
   uint32_t scopes; /* how many it has set */
   source roots[ROOTS];
   source *source;     /* of the callback that is running */
@@ -187,6 +187,7 @@ void child_release(held_event *event, poll_event *next);
 
 /* file_dates.c */
 void file_dates_note_change(void);
+void file_dates_follow(rondo_time date); /* Call this as the date moves on. */
 void file_dates_after_file(const rondo_file_op *op, int64_t result);
 
 #endif

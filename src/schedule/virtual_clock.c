@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "os/monotonic.h"
+#include "schedule/date.h"
 #include "schedule/scheduler.h"
 
 enum {
@@ -24,6 +25,11 @@ static _Thread_local struct {
 
 void clock_pass_until(rondo_time time) {
   rondo_time now = this_world->now;
+  if (time / RONDO_MILLISECOND > now / RONDO_MILLISECOND) {
+    date_keep_pace(time);
+    file_dates_follow(date_shown() +
+                      (time / RONDO_MILLISECOND - now / RONDO_MILLISECOND) * RONDO_MILLISECOND);
+  }
   while (now < time && !atomic_compare_exchange_weak(&this_world->now, &now, time)) continue;
 }
 
@@ -31,12 +37,9 @@ void clock_take_step(rondo_time duration) {
   this_world->changes++;
   this_world->stuck = false;
   if (this_actor->launcher) return;
+  date_note_standstill(this_world->now);
   this_world->steps++;
   clock_pass_until(this_world->now + duration);
-}
-
-rondo_time clock_date_at(rondo_time time) {
-  return time - this_world->start + this_world->date_at_start;
 }
 
 void clock_note_progress(void) { reader.reads = 0; }
@@ -88,20 +91,17 @@ rondo_time clock_read(void) {
   return show(!self || self->engine);
 }
 
-rondo_time rondo_virtual_date(void) {
-  if (!this_world) return 0;
-  if (scheduler_of_thread()) waiting_before_clock_read(scheduler_of_thread());
-  return clock_date_at(clock_read());
-}
-
 int rondo_virtual_sleep(rondo_time duration, bool join) {
   bool was_actor = this_actor;
   if (!this_world || !(join ? actor_join(false) : actor_borrow())) return -ENOENT;
   rondo_time now = this_world->now;
-  wake_reason reason = sleep_until(duration < RONDO_NEVER - now ? now + duration : RONDO_NEVER);
+  rondo_time deadline = duration < RONDO_NEVER - now ? now + duration : RONDO_NEVER;
+  date_note_standstill(now);
+  if (join) file_dates_note_change(); /* The shell around it has had its turn. */
+  bool was_ended = sleep_until(deadline) == WAKE_SIGNAL || this_world->now < deadline;
   if (!was_actor && join) actor_leave();
   if (!was_actor) this_actor = NULL;
-  return reason == WAKE_SIGNAL ? -EINTR : 0;
+  return was_ended ? -EINTR : 0;
 }
 
 void rondo_virtual_catch_up(rondo_time until) {

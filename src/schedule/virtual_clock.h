@@ -8,9 +8,6 @@
 /* What rondo_clock gives in a world. */
 rondo_time clock_read(void);
 
-/* Nanoseconds since 1970 at a time of the clock. */
-rondo_time clock_date_at(rondo_time time);
-
 /* Says that this actor has done something which it does in every replay, and which took so long. */
 void clock_take_step(rondo_time duration);
 

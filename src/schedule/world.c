@@ -12,6 +12,7 @@
 
 #include "base/options.h"
 #include "os/monotonic.h"
+#include "schedule/date.h"
 #include "schedule/decisions.h"
 #include "schedule/hash.h"
 #include "schedule/scheduler.h"
@@ -25,12 +26,6 @@
 world_state *this_world;
 
 static bool world_is_shared;
-
-static rondo_time real_date(void) {
-  struct timespec date;
-  clock_gettime(CLOCK_REALTIME, &date);
-  return (rondo_time)date.tv_sec * RONDO_SECOND + (rondo_time)date.tv_nsec;
-}
 
 static world_state *map(int fd) {
   void *state = mmap(NULL, sizeof(world_state), PROT_READ | PROT_WRITE,
@@ -67,16 +62,15 @@ int rondo_world_create(rondo_world **out, const char *path, const rondo_schedule
   state->flags = flags;
   state->start = (monotonic_now() / START_GRAIN + 1) * START_GRAIN;
   state->now = state->start;
-  state->real_start = real_date();
-  /* A whole second, since Node's HTTP server sets a timer for the next one. */
-  state->date_at_start = (state->real_start / RONDO_SECOND + 1) * RONDO_SECOND;
-  state->last_change = state->date_at_start;
+  state->owner = path ? getpid() : 0;
+  state->has_schedule = schedule;
   state->spawn_count = 1;
   state->text_size = 1;
   if (schedule)
     schedule_copy(&state->schedule, schedule);
   else
     rondo_schedule_init(&state->schedule);
+  date_begin(state);
   *out = world;
   return 0;
 }
@@ -95,6 +89,7 @@ rondo_world *rondo_world_share(rondo_world *world) {
 void rondo_world_destroy(rondo_world *world) {
   if (!world || world->shares-- > 0) return;
   if (this_world == world->state) rondo_world_leave();
+  if (world->state->owner == getpid()) rondo_world_end(world);
   munmap(world->state, sizeof(world_state));
   if (world->path) unlink(world->path);
   free(world->path);

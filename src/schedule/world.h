@@ -17,6 +17,8 @@ enum {
   TEXT_SLOTS = 1 << 13,
   PORTS = 1 << 16,
   MAX_FILE_DATES = 1 << 15,
+  MAX_MOMENTS = 1 << 15,
+  MAX_ALARMS = 32,
 };
 
 typedef enum actor_state {
@@ -67,6 +69,17 @@ typedef struct file_date {
   _Atomic rondo_time real, shown;
 } file_date;
 
+/* The world's date at a tick of the kernel's coarse clock. */
+typedef struct moment {
+  _Atomic rondo_time real, date;
+} moment;
+
+/* A process will get a signal, by a real monotonic time. */
+typedef struct real_alarm {
+  atomic_int pid;
+  _Atomic rondo_time until;
+} real_alarm;
+
 typedef struct world_state {
   char magic[16];
   unsigned flags;    /* rondo_world_flags */
@@ -74,13 +87,26 @@ typedef struct world_state {
   atomic_uint loops;
   atomic_int root; /* the first process to enter */
 
-  /* virtual_clock.c, delay.c and file_dates.c */
-  rondo_time start, date_at_start, real_start;
+  int owner;         /* the process that made its file, or 0 */
+  bool has_schedule; /* or else it is only for virtual time */
+  atomic_bool is_over;
+
+  /* date.c and file_dates.c */
+  rondo_time real_start;
+  _Atomic rondo_time date_at_start;
+  atomic_bool date_is_real;
+  _Atomic rondo_time lag;        /* of the clock behind the real one, while the date is real */
+  _Atomic rondo_time changed_at; /* files may have changed in this tick, from this date on; or 0 */
+  atomic_uint moment_count;
+  moment moments[MAX_MOMENTS]; /* a ring */
+  real_alarm alarms[MAX_ALARMS];
+
+  /* virtual_clock.c and delay.c */
+  rondo_time start;
   _Atomic rondo_time now;
   _Atomic rondo_time read_offset; /* what reads of the clock add to `now`: under a millisecond */
   _Atomic rondo_time delayed;     /* how much of the allowance for delays is used */
   _Atomic rondo_time stalled;     /* the part of that for which a loop itself was held up */
-  _Atomic rondo_time last_change; /* the date at which files last may have changed */
   atomic_uint long_jobs;
 
   /* Counters that only rise. */

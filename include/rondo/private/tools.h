@@ -47,6 +47,24 @@ RONDO_PRIVATE rondo_world *rondo_world_share(rondo_world *world);
  * for what comes of it. */
 RONDO_PRIVATE void rondo_schedule_expect(void);
 
+/* Says that the run has ended. A process that outlives it goes on in real time. */
+RONDO_PRIVATE void rondo_world_end(rondo_world *world);
+
+/* As rondo_virtual_date, but the read is no choice of the schedule. */
+RONDO_PRIVATE rondo_time rondo_quiet_date(void);
+
+/* The same for a thread that may sleep in real time: between two of its reads, the world's date
+ * moves at least as far as the real one. 0 for a thread that runs a loop. */
+RONDO_PRIVATE rondo_time rondo_foreign_date(void);
+
+/* Turns a file's real times into the world's: of modification, change, access and birth. */
+RONDO_PRIVATE void rondo_virtual_file_times(uint64_t device, uint64_t inode,
+                                            struct timespec times[4]);
+
+/* Says that the kernel will send this process a signal after a real delay, until which the clock
+ * must not jump. 0 takes that back. */
+RONDO_PRIVATE void rondo_schedule_alarm(rondo_time delay);
+
 typedef enum rondo_choice_form {
   RONDO_FORM_WAIT,  /* the value is how many times an event let something else go first */
   RONDO_FORM_VALUE, /* the value says whether something happens, or how much of it */
