@@ -2,7 +2,6 @@
 
 SANITIZE ?=
 TESTS ?= .
-BUILD ?= build$(SANITIZE:%=-%)
 JOBS ?= $(shell nproc)
 SOAK_SECONDS ?= 600
 SOAK_CONNECTIONS ?= 10000
@@ -12,14 +11,39 @@ DIFFERENTIAL_PROGRAMS ?= 600
 DIFFERENTIAL_SEED ?= 1000
 DIFFERENTIAL_NODES ?= 18.20.8 20.20.2 22.24.0 24.12.0 26.15.1
 
-INSTALL_PACKAGES = @cmake/install-packages build
+# The platform to build for. Only the command line sets these, since many environments have an ARCH.
+OWN_ARCH := $(shell uname -m)
+ARCH = $(OWN_ARCH)
+LIBC = glibc
+override ARCH := $(patsubst arm64,aarch64,$(patsubst amd64,x86_64,$(patsubst x64,x86_64,$(ARCH))))
+ifneq ($(filter-out $(OWN_ARCH) x86_64 aarch64,$(ARCH))$(filter-out glibc musl,$(LIBC)),)
+$(error ARCH is x86_64 or aarch64, and LIBC is glibc or musl)
+endif
+CROSS = $(filter-out $(OWN_ARCH),$(ARCH))
+MUSL = $(filter musl,$(LIBC))
+SYSROOT = $(CROSS:%=build-sysroot/%)
+BUILD ?= build$(CROSS:%=-%)$(MUSL:%=-%)$(SANITIZE:%=-%)
+
+INSTALL_PACKAGES = @$(if $(CROSS),cmake/fetch-sysroot $(CROSS) $(SYSROOT) && )cmake/install-packages \
+	build $(if $(CROSS),cross-$(CROSS),$(MUSL))
+TOOLCHAIN = -DCMAKE_TOOLCHAIN_FILE=cmake/Toolchain.cmake -DRONDO_ARCH=$(ARCH) -DRONDO_LIBC=$(LIBC) \
+	-DRONDO_SYSROOT='$(if $(CROSS),$(CURDIR)/$(SYSROOT))' --no-warn-unused-cli
 CONFIGURE = @cmake -B $(BUILD) -G Ninja --log-level=WARNING -DRONDO_SANITIZE=$(SANITIZE) \
-	$(if $(SANITIZE),-DCMAKE_BUILD_TYPE=Debug)
+	$(if $(SANITIZE),-DCMAKE_BUILD_TYPE=Debug) $(if $(CROSS)$(MUSL),$(TOOLCHAIN))
 COMPILE = @cmake --build $(BUILD) -j $(JOBS)
+
+OTHER_ARCH = $(firstword $(filter-out $(OWN_ARCH),aarch64 x86_64))
+OTHER_NODE = build-sysroot/node
+EMULATE = tests/platforms/emulate $(OTHER_ARCH)
+BUILT_PLATFORMS = $(patsubst %/platform,%,$(wildcard $(addsuffix /platform, \
+	build build-musl build-$(OTHER_ARCH) build-$(OTHER_ARCH)-musl)))
+FOR_EACH_PLATFORM = @for arch in x86_64 aarch64; do for libc in glibc musl; do \
+	$(MAKE) --no-print-directory $(1) ARCH=$$arch LIBC=$$libc || exit; done; done
 
 SOURCES = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 
 .PHONY: all run test test-browsers test-packages package abi-baseline bench bench-page differential soak fuzz coverage lint format clean
+.PHONY: platforms platform-programs try-platforms test-platforms
 .NOTPARALLEL:
 
 all:
@@ -35,11 +59,16 @@ run:
 	$(BUILD)/rondo trace -- node examples/phases.js
 
 test:
+ifeq ($(CROSS)$(MUSL),)
 	$(INSTALL_PACKAGES) test browser cpack package-tests
 	@$(MAKE) --no-print-directory --silent node_modules examples/booking/node_modules
+else
+	$(INSTALL_PACKAGES) test
+endif
 	$(CONFIGURE) -DRONDO_TESTS=ON
 	$(COMPILE)
-	ctest --test-dir $(BUILD) -j $(JOBS) -R '$(TESTS)' --output-on-failure --no-tests=error
+	$(CROSS:%=tests/platforms/emulate %) ctest --test-dir $(BUILD) -j $(JOBS) -R '$(TESTS)' \
+		--output-on-failure --no-tests=error
 
 test-browsers:
 	$(INSTALL_PACKAGES) test browser
@@ -56,7 +85,35 @@ test-packages:
 
 package: all
 	$(INSTALL_PACKAGES) cpack
-	cd $(BUILD) && cpack
+	for build in $(sort $(BUILD) $(BUILT_PLATFORMS)); do cmake --build $$build -j $(JOBS) \
+		--target rondo-help rondo_shared rondo_static && \
+		cpack --config $$build/CPackConfig.cmake -B $(BUILD) || exit; done
+
+platforms:
+	$(call FOR_EACH_PLATFORM,all)
+
+# What the tests of tests/platforms run on each.
+platform-programs:
+	$(INSTALL_PACKAGES) test
+	$(CONFIGURE) -DRONDO_TESTS=ON
+	$(COMPILE) --target cli_exported_pie cli_restrict cli_starter
+
+try-platforms: platforms $(OTHER_NODE)
+	@$(MAKE) --no-print-directory package
+	$(call FOR_EACH_PLATFORM,platform-programs)
+	$(EMULATE) node --test tests/platforms/packages.slow.js
+
+test-platforms: try-platforms
+	$(EMULATE) node --test tests/platforms/node.slow.js
+	@for platform in LIBC=musl ARCH=$(OTHER_ARCH) 'ARCH=$(OTHER_ARCH) LIBC=musl'; do \
+		$(MAKE) --no-print-directory test $$platform || exit; done
+
+# Official Node for the other processor, which npm would refuse to install here.
+$(OTHER_NODE):
+	$(INSTALL_PACKAGES) test differential
+	npm install --prefix $@.package --force --no-audit --no-fund --ignore-scripts --loglevel=error \
+		node-linux-$(patsubst aarch64,arm64,$(OTHER_ARCH:x86_64=x64))@24.12.0
+	ln -sfr $@.package/node_modules/node-linux-*/bin/node $@
 
 abi-baseline: all
 	$(INSTALL_PACKAGES) test cpack package-tests
@@ -106,7 +163,7 @@ fuzz:
 # A fork or a thread that ends midway can leave a count negative, which gcovr calls a parse error.
 coverage:
 	$(INSTALL_PACKAGES) test coverage
-	@cmake -B build-coverage -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Debug \
+	@cmake -B build-coverage -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Debug -DRONDO_PORTABLE=OFF \
 		-DCMAKE_C_FLAGS='--coverage -fprofile-update=atomic -DRONDO_COVERAGE'
 	@cmake --build build-coverage -j $(JOBS)
 	@find build-coverage -name '*.gcda' -delete
@@ -140,4 +197,5 @@ examples/booking/node_modules: examples/booking/package-lock.json
 	@touch $@
 
 clean:
-	rm -rf build build-address build-thread build-coverage build-fuzz build-npm dist
+	rm -rf build build-address build-thread build-coverage build-fuzz build-npm dist \
+		build-musl build-aarch64* build-x86_64* build-sysroot

@@ -16,7 +16,7 @@ static int check_program(const program *found, bool must_attach) {
   if (obstacle && (must_attach || found->kind == PROGRAM_DAMAGED))
     return complain(EXIT_CANNOT_RUN, "cannot attach to %s: %s", found->binary, obstacle);
   if (obstacle) report_own_loop(found->binary, obstacle);
-  if (found->kind == PROGRAM_STATIC)
+  if (found->kind == PROGRAM_STATIC && strcmp(basename(found->binary), "rondo") != 0)
     complain(0, "%s is statically linked, so rondo can attach only to programs that it starts",
              found->binary);
   return 0;

@@ -34,7 +34,7 @@ static const char *path_in(char *line) {
 /* Asks the machine's dynamic linker, not the one that the program names, which could be anything.
  * Gives its id, or 0. */
 static pid_t start_listing(char *binary, int output) {
-  char *argv[] = {"/lib64/ld-linux-x86-64.so.2", "--list", binary, NULL};
+  char *argv[] = {OWN_LINKER, "--list", binary, NULL};
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);

@@ -86,7 +86,7 @@ static bool holds_libuv(const elf_image *image) {
 static program_kind kind_of_elf(const elf_image *image) {
   const char *linker = elf_interpreter(image);
   if (!linker) return holds_libuv(image) ? PROGRAM_STATIC_LIBUV : PROGRAM_STATIC;
-  if (strstr(linker, "ld-musl")) return PROGRAM_OTHER_LIBC;
+  if (is_other_linker(linker)) return PROGRAM_OTHER_LIBC;
   if (exports_libuv(image)) return PROGRAM_EXPORTS_LIBUV;
   return holds_libuv(image) ? PROGRAM_HIDES_LIBUV : PROGRAM_DYNAMIC;
 }
@@ -176,9 +176,9 @@ const char *program_obstacle(program_kind kind) {
       return "it is setuid or setgid or has file capabilities, so LD_PRELOAD is dropped; gain the "
              "rights first, as in sudo rondo run";
     case PROGRAM_OTHER_MACHINE:
-      return "it is for another architecture; use an x86-64 build";
+      return "it is for another architecture than " MACHINE_NAME "; use rondo's build for that one";
     case PROGRAM_OTHER_LIBC:
-      return "it uses the musl C library; use a glibc build";
+      return OTHER_LIBC_OBSTACLE;
     case PROGRAM_DAMAGED:
       return "it is a damaged or incomplete ELF file; install it again";
     default:

@@ -14,7 +14,15 @@ target_compile_definitions(rondo PRIVATE PRIVATE_DIR_FROM_BIN="${private_dir}"
                                          SANITIZER_RUNTIME="${RONDO_SANITIZER_RUNTIME}")
 # Each shared library would add to the start of every command, so these are linked in.
 target_link_libraries(rondo PRIVATE rondo_survey ${joined} ${URING_ARCHIVE} ${JANSSON_ARCHIVE}
-                                    ${ZLIB_ARCHIVE})
+                                    ${ZLIB_ARCHIVE} gcc_eh $<$<NOT:$<BOOL:${RONDO_GLIBC}>>:rondo_libc>)
+# The C library too, where its archive is installed. A static glibc cannot look up host names, and
+# its linker warns of the library's call, which the command never reaches.
+include(CheckLinkerFlag)
+check_linker_flag(C -static-pie RONDO_HAS_STATIC_LIBC)
+if(RONDO_PORTABLE AND RONDO_HAS_STATIC_LIBC)
+  target_link_options(rondo PRIVATE $<IF:$<BOOL:${RONDO_GLIBC}>,-static-pie,-static>
+                                    LINKER:--wrap=getaddrinfo,--defsym=__wrap_getaddrinfo=abort)
+endif()
 target_include_directories(rondo PRIVATE include)
 add_dependencies(rondo rondo_joined rondo-uv)
 

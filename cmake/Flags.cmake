@@ -13,6 +13,8 @@ add_compile_options(-Wall -Wextra -fno-strict-aliasing -fno-semantic-interpositi
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   # Lets a prefetch ask for a line to write to. A processor that lacks this ignores it.
   add_compile_options(-mprfchw)
+elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  add_compile_options(-mbranch-protection=standard)
 endif()
 if(RONDO_WERROR)
   add_compile_options(-Werror)

@@ -2,14 +2,14 @@
 # child too, so it needs nothing but the C library.
 
 find_path(UV_INCLUDE_DIR uv.h REQUIRED)
-find_library(URING_ARCHIVE NAMES liburing.a uring REQUIRED)
 
 file(GLOB_RECURSE layer_sources CONFIGURE_DEPENDS uv/*.c)
 add_library(rondo-uv SHARED ${layer_sources} $<TARGET_OBJECTS:rondo_objects>)
 target_include_directories(rondo-uv PRIVATE include ${UV_INCLUDE_DIR})
 target_compile_definitions(rondo-uv PRIVATE BUILDING_LAYER)
 target_compile_options(rondo-uv PRIVATE ${lto_flags})
-target_link_libraries(rondo-uv PRIVATE ${URING_ARCHIVE} Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(rondo-uv PRIVATE ${URING_ARCHIVE} gcc_eh rondo_preloaded Threads::Threads
+                                       ${CMAKE_DL_LIBS})
 
 set(version_script ${CMAKE_CURRENT_LIST_DIR}/layer.map)
 set_target_properties(rondo-uv PROPERTIES LINK_DEPENDS ${version_script})

@@ -3,7 +3,7 @@
 function(add_example name)
   add_executable(example_${name} ${name}.c ${ARGN})
   set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
-  target_link_libraries(example_${name} PRIVATE rondo::static Threads::Threads)
+  target_link_libraries(example_${name} PRIVATE rondo::static Threads::Threads rondo_libc)
 endfunction()
 
 add_example(phases)

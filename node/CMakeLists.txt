@@ -19,6 +19,7 @@ add_library(rondo-agent MODULE ${addon_sources})
 target_include_directories(rondo-agent PRIVATE . ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(rondo-agent SYSTEM PRIVATE ${NODE_API_DIR} ${UV_INCLUDE_DIR})
 target_compile_definitions(rondo-agent PRIVATE NAPI_VERSION=8)
+target_link_libraries(rondo-agent PRIVATE rondo_preloaded)
 # Lazy, so that it loads, and says that it is not attached, in a process without the layer.
 target_link_options(rondo-agent PRIVATE LINKER:-z,lazy)
 # The flight recorder calls it after the worker that loaded it has ended.

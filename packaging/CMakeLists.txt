@@ -6,7 +6,8 @@ file(GLOB help_parts CONFIGURE_DEPENDS help/*)
 function(install_from_help format file directory)
   add_custom_command(
     OUTPUT ${file}
-    COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/help/convert $<TARGET_FILE:rondo> ${format} ${file}
+    COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/help/convert ${format} ${file}
+            ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:rondo>
     DEPENDS rondo ${help_parts}
     VERBATIM)
   target_sources(rondo-help PRIVATE ${file})
@@ -22,17 +23,29 @@ install_from_help(fish rondo.fish ${CMAKE_INSTALL_DATADIR}/fish/vendor_completio
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/README.md TYPE DOC OPTIONAL)
 # These are linked into the command, so their notices go with it.
-foreach(library libjansson liburing zlib1g)
-  install(FILES /usr/share/doc/${library}-dev/copyright TYPE DOC RENAME LICENSE.${library}
-          OPTIONAL)
+set(c_library musl)
+if(RONDO_GLIBC)
+  set(c_library libc6)
+endif()
+foreach(library libjansson liburing zlib1g ${c_library})
+  file(GLOB notice ${CMAKE_SYSROOT}/usr/share/doc/${library}/copyright
+                   ${CMAKE_SYSROOT}/usr/share/doc/${library}-dev/copyright)
+  list(POP_FRONT notice first)
+  install(FILES ${first} TYPE DOC RENAME LICENSE.${library})
 endforeach()
 
+# For npm-prepare.
+file(WRITE ${PROJECT_BINARY_DIR}/platform linux-${RONDO_PLATFORM})
+
 if(PROJECT_IS_TOP_LEVEL)
-  set(CPACK_GENERATOR DEB TGZ)
+  set(CPACK_GENERATOR TGZ)
+  if(RONDO_GLIBC)
+    list(APPEND CPACK_GENERATOR DEB)
+  endif()
   set(CPACK_SOURCE_GENERATOR "")
   set(CPACK_VERBATIM_VARIABLES ON)
   set(CPACK_STRIP_FILES ON)
-  set(CPACK_SYSTEM_NAME linux-${CMAKE_SYSTEM_PROCESSOR})
+  set(CPACK_SYSTEM_NAME linux-${RONDO_PLATFORM})
   set(CPACK_PACKAGE_CONTACT "The rondo project")
   set(CPACK_PACKAGE_DESCRIPTION
       "rondo runs Node.js, and other programs that use libuv, on its own event loop,
@@ -41,11 +54,17 @@ has the command, the C library and its headers.")
   set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_SOURCE_DIR}/DebianLayout.cmake)
 
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  string(REPLACE "x86_64" amd64 architecture ${CMAKE_SYSTEM_PROCESSOR})
+  string(REPLACE "aarch64" arm64 CPACK_DEBIAN_PACKAGE_ARCHITECTURE ${architecture})
+  if(RONDO_PORTABLE)
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.28)")
+  else()
+    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  endif()
   set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_SOURCE_DIR}/triggers)
   set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
-  # addr2line names a C program's callbacks in a trace, and librondo.a links to liburing.
+  # addr2line names a C program's callbacks in a trace.
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS binutils)
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "liburing-dev, nodejs")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS nodejs)
   include(CPack)
 endif()

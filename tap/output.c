@@ -83,6 +83,8 @@ EXPORTED int __vfprintf_chk(FILE *stream, int flag, const char *format, va_list 
 
 static int print(FILE *stream, int flag, const char *format, va_list arguments) {
   tell_format(stream, format, arguments);
+  /* musl has no checked form, and its programs call none. */
+  if (!flag) return NEXT(vfprintf)(stream, format, arguments);
   return NEXT(__vfprintf_chk)(stream, flag, format, arguments);
 }
 

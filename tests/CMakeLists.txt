@@ -8,12 +8,44 @@ add_compile_definitions(RONDO_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                         RONDO_BUILD_DIR="${PROJECT_BINARY_DIR}")
 include_directories(. ${PROJECT_SOURCE_DIR}/include)
 
+# In a build for another platform, this machine's Node and shell are not programs to attach to.
+if(RONDO_ARCH)
+  set(guest ON)
+endif()
+if(CMAKE_CROSSCOMPILING)
+  add_compile_definitions(RONDO_EMULATED)
+endif()
+
+if(NOT RONDO_GLIBC)
+  # Its soname is that of glibc's dynamic linker, which Debian's libraries also ask for.
+  file(GLOB glibc_linker ${CMAKE_SYSROOT}/lib/${CMAKE_LIBRARY_ARCHITECTURE}/ld-linux-*)
+  cmake_path(GET glibc_linker FILENAME glibc_linker)
+  set(glibc_calls platforms/support/glibc_calls.c ${PROJECT_SOURCE_DIR}/src/os/libc/musl_checked.c)
+  add_library(glibc_calls_static STATIC ${glibc_calls})
+  add_library(glibc_calls SHARED ${glibc_calls})
+  foreach(library glibc_calls glibc_calls_static)
+    target_include_directories(${library} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+    set_target_properties(${library} PROPERTIES C_VISIBILITY_PRESET default)
+  endforeach()
+  set_target_properties(glibc_calls PROPERTIES PREFIX "" SUFFIX "" OUTPUT_NAME ${glibc_linker})
+
+  cmake_path(GET UV_LIBRARY PARENT_PATH debian_libraries)
+  add_link_options(LINKER:--allow-shlib-undefined "SHELL:-Xlinker \"-rpath=${debian_libraries}\"")
+  foreach(library CMOCKA_LIBRARY UV_LIBRARY)
+    add_library(musl_${library} INTERFACE)
+    target_link_libraries(musl_${library} INTERFACE glibc_calls ${${library}})
+    set(${library} musl_${library})
+  endforeach()
+  list(APPEND URING_LIBRARY gcc_eh rondo_libc)
+endif()
+
 # librondo.so with the private functions as well.
 add_library(rondo_private SHARED ${joined})
 add_dependencies(rondo_private rondo_joined)
 set_target_properties(rondo_private PROPERTIES LINKER_LANGUAGE C)
 target_link_libraries(rondo_private PRIVATE ${URING_LIBRARY} Threads::Threads)
-target_link_options(rondo_private PRIVATE $<TARGET_PROPERTY:rondo_shared,LINK_OPTIONS>)
+target_link_options(rondo_private PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/librondo.map
+                                          LINKER:-Bsymbolic-functions)
 
 # An archive, so that a test takes only the objects that it needs and may replace the others.
 add_library(rondo_inner STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:rondo_objects>)
@@ -34,7 +66,7 @@ set(per_program "include_if_exists='${foreign_options}/${RONDO_SANITIZE}/%b'")
 function(rondo_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set(environment RONDO=${PROJECT_BINARY_DIR}/rondo RONDO_BUILD_DIR=${PROJECT_BINARY_DIR}
-                  RONDO_SANITIZE=${RONDO_SANITIZE} UBSAN_OPTIONS=print_stacktrace=1
+                  RONDO_GUEST=${guest} RONDO_SANITIZE=${RONDO_SANITIZE} UBSAN_OPTIONS=print_stacktrace=1
                   NODE_EXTRA_CA_CERTS= # Where it is set, it triples the time that Node takes to start.
                   ASAN_OPTIONS=${per_program}
                   TSAN_OPTIONS=halt_on_error=1:die_after_fork=0:atexit_sleep_ms=0:${per_program})
@@ -44,7 +76,7 @@ endfunction()
 
 function(rondo_add_test_per_backend name)
   foreach(backend uring epoll)
-    rondo_add_test(${name}:${backend} support_on_backend_program ${backend} ${ARGN})
+    rondo_add_test(${name}:${backend} $<TARGET_FILE:support_on_backend_program> ${backend} ${ARGN})
   endforeach()
 endfunction()
 
@@ -53,7 +85,9 @@ function(register_c_test directory name program)
     rondo_add_test(${name} ${program})
   elseif(directory STREQUAL "uv")
     rondo_add_test_per_backend(${name} $<TARGET_FILE:rondo> run -- ${program})
-    rondo_add_test(${name}:libuv ${program})
+    if(NOT guest)
+      rondo_add_test(${name}:libuv ${program})
+    endif()
   else()
     rondo_add_test_per_backend(${name} ${program})
   endif()
@@ -110,6 +144,9 @@ endforeach()
 set_tests_properties(io/file_mount:uring io/file_mount:epoll PROPERTIES RUN_SERIAL ON)
 
 file(GLOB_RECURSE scripts RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.test.js)
+if(guest)
+  set(scripts cli/attach.test.js)
+endif()
 foreach(script IN LISTS scripts)
   string(REGEX REPLACE "\\.test\\.js$" ":js" name ${script})
   rondo_add_test(${name} ${NODE_PROGRAM} --test ${CMAKE_CURRENT_SOURCE_DIR}/${script})

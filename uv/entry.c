@@ -4,7 +4,7 @@
  * libuv. If it does not, host.c points the table at that libuv. The table is data, so this works
  * where code may not be written, and for callers that have kept a function's address. */
 #include "abi.h"
-#include "attach/x86_64.h"
+#include "attach/machine.h"
 #include "host.h"
 
 #define TARGET(name) (void (*)(void)) uv_##name,

@@ -29,7 +29,8 @@ typedef struct host {
 typedef struct hosts {
   host list[MAX_HOSTS];
   size_t count;
-  bool past_layer, has_more;
+  bool past_program, past_layer, has_more;
+  bool other_libc; /* the program's structs and constants may not be the layer's */
 } hosts;
 
 /* Written under `deciding`, or by the constructor. Its release publishes layer_targets. */
@@ -54,6 +55,8 @@ static int add_host(struct dl_phdr_info *object, size_t size, void *context) {
   hosts *found = context;
   elf_image image;
   elf_from_memory(&image, object->dlpi_addr, object->dlpi_phdr, object->dlpi_phnum);
+  if (!found->past_program) found->other_libc = is_other_linker(elf_interpreter(&image));
+  found->past_program = true;
   if (holds(&image, (uintptr_t)add_host))
     found->past_layer = true;
   else if (found->count == MAX_HOSTS)
@@ -94,17 +97,34 @@ unsigned host_version(void) {
 
 /* The code stays executable throughout. Another thread may be running it, and a policy that forbids
  * writable code may also forbid making it executable again. */
-static int set_writable(uintptr_t first, uintptr_t last, bool writable) {
+static int set_writable(const host *owner, uintptr_t first, uintptr_t end, bool writable) {
   uintptr_t start = first - first % (uintptr_t)getpagesize();
-  int protection = PROT_READ | PROT_EXEC | (writable ? PROT_WRITE : 0);
-  return mprotect((void *)start, last + JUMP_SIZE - start, protection) ? -errno : 0;
+  int protection = code_protection(&owner->image) | (writable ? PROT_WRITE : 0);
+  return mprotect((void *)start, end - start, protection) ? -errno : 0;
+}
+
+/* arm64's instruction cache does not see what is written as data. */
+static void publish_code(unsigned char *code, size_t size) {
+  __builtin___clear_cache((char *)code, (char *)code + size);
+}
+
+/* The jump is there before a branch leads to it. */
+static void redirect(const jump *function, uintptr_t base) {
+  unsigned char *from = (unsigned char *)(base + function->from);
+  unsigned char *at = (unsigned char *)(base + function->at);
+  write_jump(at, (uintptr_t)layer_targets[function->index]);
+  publish_code(at, JUMP_SIZE);
+  if (at == from) return;
+  write_branch(from, function->size, at - from);
+  publish_code(from, function->size);
 }
 
 /* Writes all of the survey's jumps, or none. */
 static bool write_jumps(survey *plan, const host *owner) {
+  const jump *last = &plan->jumps[plan->jump_count - 1];
   uintptr_t base = owner->image.base, first = base + plan->jumps[0].from;
-  uintptr_t last = base + plan->jumps[plan->jump_count - 1].from;
-  int error = set_writable(first, last, true);
+  uintptr_t end = base + last->from + last->size;
+  int error = set_writable(owner, first, end, true);
   if (error)
     return survey_fails(plan,
                         "its libuv is linked in, and this process may not make code writable (%s); "
@@ -114,9 +134,8 @@ static bool write_jumps(survey *plan, const host *owner) {
   uintptr_t function = address_in(owner, "uv_replace_allocator");
   if (function) memcpy(displaced[displaced_count].bytes, (void *)function, JUMP_SIZE);
   displaced[displaced_count++].function = function;
-  for (const jump *each = plan->jumps; each < plan->jumps + plan->jump_count; each++)
-    write_jump((unsigned char *)(base + each->from), (uintptr_t)layer_targets[each->index]);
-  set_writable(first, last, false);
+  for (const jump *each = plan->jumps; each <= last; each++) redirect(each, base);
+  set_writable(owner, first, end, false);
   return true;
 }
 
@@ -138,6 +157,10 @@ static const host *attach_all(survey *plan, const hosts *found, bool at_start) {
     return found->list;
   }
   const host *end = found->list + found->count;
+  if (found->count && found->other_libc) {
+    survey_fails(plan, OTHER_LIBC_OBSTACLE);
+    return found->list;
+  }
   for (const host *owner = found->list; owner < end; owner++)
     if (!survey_host(plan, owner, at_start)) return owner;
   for (const host *owner = found->list; at_start && owner < end; owner++) {
@@ -220,14 +243,15 @@ bool host_is_attached(const void *caller, bool from_loop_init) {
 }
 
 /* Swaps a function's first instructions with `bytes`: 0 or a negative errno. */
-static int exchange_code(uintptr_t function, unsigned char bytes[JUMP_SIZE]) {
-  int error = set_writable(function, function, true);
+static int exchange_code(const host *owner, uintptr_t function, unsigned char bytes[JUMP_SIZE]) {
+  int error = set_writable(owner, function, function + JUMP_SIZE, true);
   if (error) return error;
   unsigned char present[JUMP_SIZE];
   memcpy(present, (void *)function, JUMP_SIZE);
   memcpy((void *)function, bytes, JUMP_SIZE);
   memcpy(bytes, present, JUMP_SIZE);
-  set_writable(function, function, false);
+  publish_code((unsigned char *)function, JUMP_SIZE);
+  set_writable(owner, function, function + JUMP_SIZE, false);
   return 0;
 }
 
@@ -240,13 +264,13 @@ static int call_replace_allocator(uintptr_t function, const host_allocator *allo
 
 /* If the function now jumps to the layer, its own instructions go back for the length of the call.
  * libuv allows no other thread to be using the allocator meanwhile. */
-static int share_with(uintptr_t function, const host_allocator *allocator) {
+static int share_with(const host *owner, uintptr_t function, const host_allocator *allocator) {
   for (size_t i = 0; i < displaced_count; i++) {
     if (displaced[i].function != function) continue;
-    int error = exchange_code(function, displaced[i].bytes);
+    int error = exchange_code(owner, function, displaced[i].bytes);
     if (error) return error;
     error = call_replace_allocator(function, allocator);
-    exchange_code(function, displaced[i].bytes);
+    exchange_code(owner, function, displaced[i].bytes);
     return error;
   }
   return call_replace_allocator(function, allocator);
@@ -258,7 +282,7 @@ int host_share_allocator(const host_allocator *allocator) {
   int error = 0;
   for (size_t i = 0; i < found.count && !error; i++) {
     uintptr_t function = address_in(&found.list[i], "uv_replace_allocator");
-    if (function) error = share_with(function, allocator);
+    if (function) error = share_with(&found.list[i], function, allocator);
   }
   return error;
 }

@@ -1,6 +1,8 @@
 /* Notices a seccomp filter that the program adds while it runs. Such a filter may kill for a call
  * that libuv never makes, so rondo must stop making those first. The C library has two ways to add
  * one, and the layer stands in for both. */
+#include "seccomp.h"
+
 #include <errno.h>
 #include <linux/seccomp.h>
 #include <rondo/private/layer.h>
@@ -10,18 +12,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "attach/machine.h"
+
 enum { MAX_ERRNO = 4095 };
 
-/* An allocator may call syscall(2) before the C library's own could be looked up. */
-static long enter_kernel(long number, const long *args) {
-  register long fourth __asm__("r10") = args[3], fifth __asm__("r8") = args[4],
-                       sixth __asm__("r9") = args[5];
-  __asm__ volatile("syscall"
-                   : "+a"(number)
-                   : "D"(args[0]), "S"(args[1]), "d"(args[2]), "r"(fourth), "r"(fifth), "r"(sixth)
-                   : "rcx", "r11", "memory");
-  return number;
-}
+atomic_bool has_own_filter;
 
 /* Without a program, the call only asks what the kernel supports. */
 static bool adds_filter(long number, const long *args) {
@@ -29,8 +24,12 @@ static bool adds_filter(long number, const long *args) {
          (number == SYS_seccomp && (int)args[0] == SECCOMP_SET_MODE_FILTER && args[2]);
 }
 
+/* An allocator may call syscall(2) before the C library's own could be looked up. */
 static long call(long number, const long *args) {
-  if (adds_filter(number, args)) rondo_seccomp_filter_added();
+  if (adds_filter(number, args)) {
+    has_own_filter = true;
+    rondo_seccomp_filter_added();
+  }
   long result = enter_kernel(number, args);
   if (result >= 0 || result < -MAX_ERRNO) return result;
   errno = (int)-result;

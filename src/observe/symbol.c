@@ -12,6 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "os/module.h"
+
 /* From cmake/joined.ld. The layer, which is not joined, is known by its name. */
 extern const char library_code_start[] __attribute__((weak, visibility("hidden")));
 extern const char library_code_end[] __attribute__((weak, visibility("hidden")));
@@ -98,15 +100,14 @@ void symbol_find(symbol *found, const void *address) {
   uintptr_t at = (uintptr_t)address;
   *found =
       (symbol){.is_rondo = at >= (uintptr_t)library_code_start && at < (uintptr_t)library_code_end};
-  struct link_map *module = NULL;
-  if (!dladdr1(address, &(Dl_info){0}, (void **)&module, RTLD_DL_LINKMAP)) {
+  module owner;
+  if (!module_find(&owner, address)) {
     snprintf(found->text, sizeof found->text, "%p", address);
     return;
   }
-  const char *path = module->l_name;
-  elf_file file = map_file(*path ? path : "/proc/self/exe");
-  search search = {.offset = at - module->l_addr};
+  elf_file file = map_file(owner.path);
+  search search = {.offset = at - owner.base};
   search_file(&search, &file);
-  describe(found, &search, *path ? basename(path) : program_invocation_short_name);
+  describe(found, &search, owner.is_program ? program_invocation_short_name : basename(owner.path));
   if (file.bytes) munmap((void *)file.bytes, file.size);
 }

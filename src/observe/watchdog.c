@@ -21,6 +21,7 @@
 #include "observe/stall.h"
 #include "observe/symbol.h"
 #include "os/monotonic.h"
+#include "os/thread.h"
 
 #define DEFAULT_THRESHOLD (100 * RONDO_MILLISECOND)
 #define LONGEST_THRESHOLD (RONDO_NEVER / 64)
@@ -205,10 +206,7 @@ static void *run_thread(void *context) {
 /* The loop's thread. */
 
 static void prepare(watchdog *dog) {
-  pthread_condattr_t monotonic;
-  pthread_condattr_init(&monotonic);
-  pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-  pthread_cond_init(&dog->changed, &monotonic);
+  condition_init(&dog->changed);
   pthread_mutex_init(&dog->lock, NULL);
   dog->forks = fork_count;
   dog->started = false;
@@ -234,7 +232,7 @@ static void wake_thread(watchdog *dog) {
     sigset_t all, earlier;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &earlier);
-    dog->started = pthread_create(&dog->thread, NULL, run_thread, dog) == 0;
+    dog->started = thread_start(&dog->thread, run_thread, dog) == 0;
     pthread_sigmask(SIG_SETMASK, &earlier, NULL);
   }
   dog->parked = !dog->started;

@@ -1,14 +1,25 @@
 #include "os/call_stack.h"
 
-#include <execinfo.h>
+#include <stddef.h>
+#include <unwind.h>
 
-enum { OWN_FRAMES = 2 }; /* this function's frame, and one that a sanitizer may add */
+typedef struct walk {
+  const void *first; /* the frames before this one are skipped */
+  void **frames;
+  int count, capacity;
+} walk;
+
+static _Unwind_Reason_Code add_frame(struct _Unwind_Context *frame, void *context) {
+  walk *walk = context;
+  void *address = (void *)_Unwind_GetIP(frame);
+  if (!address || walk->count == walk->capacity) return _URC_END_OF_STACK;
+  if (walk->count || address == walk->first) walk->frames[walk->count++] = address;
+  return _URC_NO_REASON;
+}
 
 __attribute__((noinline)) int call_stack(void **frames, int capacity) {
-  if (capacity > CALL_STACK_MAX) capacity = CALL_STACK_MAX;
-  void *all[OWN_FRAMES + CALL_STACK_MAX];
-  int total = backtrace(all, OWN_FRAMES + capacity), next = 0, count = 0;
-  while (next < total && all[next] != __builtin_return_address(0)) next++;
-  while (next < total && count < capacity) frames[count++] = all[next++];
-  return count;
+  walk walk = {__builtin_return_address(0), frames, 0,
+               capacity < CALL_STACK_MAX ? capacity : CALL_STACK_MAX};
+  _Unwind_Backtrace(add_frame, &walk);
+  return walk.count;
 }

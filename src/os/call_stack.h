@@ -4,8 +4,7 @@
 
 enum { CALL_STACK_MAX = 32 };
 
-/* As backtrace(3), but the first frame is always the caller's: a sanitizer's backtrace puts one of
- * its own before that. Gives at most CALL_STACK_MAX frames. */
+/* As backtrace(3), which musl lacks. Gives at most CALL_STACK_MAX frames, the caller's first. */
 int call_stack(void **frames, int capacity);
 
 #endif

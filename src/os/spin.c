@@ -33,8 +33,10 @@ static void pause_spinning(spinner *spinner, uint64_t since, uint64_t now) {
 }
 
 static void relax(void) {
-#ifdef __x86_64__
+#if defined(__x86_64__)
   __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  __asm__ volatile("isb"); /* `yield` takes no time on a core that runs one thread */
 #endif
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "loop/dispatch.h"
+#include "os/last_at_exit.h"
 #include "pool/pool.h"
 
 /* With more file operations than this in flight, the pool takes them all. It need not find out
@@ -82,15 +83,15 @@ void rondo_pool_shutdown(void) {
   pool_close();
 }
 
-static void shut_down_last(int status, void *unused) {
-  (void)status, (void)unused;
+static void shut_down_last(void *unused) {
+  (void)unused;
   rondo_pool_shutdown();
 }
 
-/* The layer is preloaded, so this runs before the destructors of the libraries that use libuv, and
- * they may still need the pool. A function that on_exit gets now runs after all of them; by
- * then, though, the process has left its schedule. */
+/* The libraries that use libuv may still need the pool in their destructors. After those, though,
+ * the process has left its schedule. */
 __attribute__((destructor)) static void shut_down_at_exit(void) {
   if (!pool_is_started()) return;
-  if (!pool_serves_libuv() || pool_hooks || on_exit(shut_down_last, NULL)) rondo_pool_shutdown();
+  if (!pool_serves_libuv() || pool_hooks || !run_last_at_exit(shut_down_last))
+    rondo_pool_shutdown();
 }

@@ -27,11 +27,11 @@
 #include "loop/loop.h"
 #include "os/monotonic.h"
 #include "os/spin.h"
+#include "os/thread.h"
 
 enum {
   DEFAULT_SIZE = 4,
   MAX_SIZE = 1024,
-  STACK_SIZE = 8 << 20, /* as libuv's threads have */
   /* At exit, a job that changes nothing counts as stuck once no job has ended for this long. */
   STUCK_NS = 100000000,
 };
@@ -128,7 +128,7 @@ static void start_worker(void) {
   list_init(&worker->sleeping);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, STACK_SIZE);
+  pthread_attr_setstacksize(&attributes, THREAD_STACK_SIZE);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   int error = pthread_create(&(pthread_t){0}, &attributes, serve, worker);
   pthread_attr_destroy(&attributes);
@@ -257,7 +257,7 @@ static void configure(void) {
   list_init(&pool.sleepers);
   pool.changes = pool.threads = pool.searching = 0;
   pool.closed = false;
-  pool.job_ended = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+  condition_init(&pool.job_ended);
 }
 
 void pool_start(const rondo_loop *loop) {
@@ -364,11 +364,12 @@ static bool pass_stuck_jobs(void) {
 /* The reads ahead of a change are still made, since one may move the position that it writes at. */
 void pool_close(void) {
   lock();
+  if (!pool.closed) condition_init(&pool.job_ended);
   pool.closed = true;
   drop_queued(1U << JOB_CPU | 1U << JOB_LOOKUP);
   while (pool.changes || is_awaited_job_running()) {
     struct timespec until = timespec_of(monotonic_now() + STUCK_NS);
-    bool none_ended = pthread_cond_clockwait(&pool.job_ended, &pool.lock, CLOCK_MONOTONIC, &until);
+    bool none_ended = pthread_cond_timedwait(&pool.job_ended, &pool.lock, &until);
     if (none_ended && pool.changes && !is_awaited_job_running() && !pass_stuck_jobs()) break;
   }
   drop_queued(~0U);

@@ -42,7 +42,7 @@ for (const [name, reason, toldOfChild, env] of [
   ['exported_future', /has uv_loop_teleport, which rondo .* does not know/, true],
   ['shared', /has uv_teleport, which rondo .* does not know/, true, future],
   ['exported_inlined', /calls inlined or cloned \(LTO\)/, true],
-  ['exported_packed', /too tightly for a jump at uv_metrics_info/, true],
+  ['exported_packed', /too tightly for a jump at uv_(metrics_info|cpumask_size)/, true],
   ['exported_partly', /exports only part of its libuv/, true],
   ['hidden', /has a static libuv and does not export it/, false],
   ['static', /statically linked/, false],

@@ -75,7 +75,7 @@ test('a command that cannot be run gives 126', () => {
 test('a program for another C library or processor is started without the layer', () => {
   const elf = fs.readFileSync(host('shared'));
   const musl = Buffer.from(elf);
-  musl.write('/no/ld-musl-x86_64.so.1\0', elf.indexOf('/lib64/ld-linux'));
+  musl.write('/no/ld-musl-x86_64.so.1\0', elf.toString('latin1').search(/\/lib(64)?\/ld-linux/));
   assertRefused(rondoRun([writeProgram('alpine', musl)]), 127, /own loop.*musl.*\n.*linker was not found/);
   elf.writeUInt16LE(243, 18); // e_machine: RISC-V
   assertRefused(rondo(['trace', writeProgram('riscv', elf)]), 126, /another architecture/);

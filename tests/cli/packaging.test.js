@@ -24,7 +24,7 @@ test("the libraries export only rondo_*, and the layer libuv's names too", () =>
 });
 
 test('the layer needs nothing but the C library', { skip: !!sanitizer }, () => {
-  assert.deepEqual(without(symbols('librondo-uv.so', '-D', '-u'), /@GLIBC_|^_ITM_|^__gmon/), []);
+  assert.deepEqual(without(symbols('librondo-uv.so', '-D', '-u'), /@GLIBC_|^_ITM_|^__(gmon|tls_get_addr|stack_chk_guard)/), []);
 });
 
 test('the layer has the functions that libuv added from 1.45 to 1.52', () => {

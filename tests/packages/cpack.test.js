@@ -2,12 +2,14 @@
 
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
+const os = require('node:os');
 const path = require('node:path');
 const { test } = require('node:test');
 
 const { version } = require('../../package.json');
 const { buildDir, run, tempDir } = require('../support/rondo');
 const { assertRunsNode, makeProject, plainOnly, succeed } = require('./outside');
+const { assertPortable } = require('./portable');
 
 function pack(generator) {
   const directory = tempDir();
@@ -19,8 +21,8 @@ const debianOnly = { skip: plainOnly.skip || (!fs.existsSync('/etc/debian_versio
 
 test('the .deb names what it needs, and works', debianOnly, () => {
   const root = pack('DEB');
-  const deb = path.join(root, `rondo_${version}_amd64.deb`);
-  assert.match(succeed('dpkg-deb', ['--field', deb, 'Depends']), /^libc6 .*, liburing\d [^,]*$/);
+  const deb = path.join(root, `rondo_${version}_${process.arch.replace('x64', 'amd64')}.deb`);
+  assert.match(succeed('dpkg-deb', ['--field', deb, 'Depends']), /^libc6 \(>= 2\.2[0-8]\)\n$/);
   succeed('dpkg-deb', ['--extract', deb, root]);
   for (const file of ['zsh/vendor-completions/_rondo', 'man/man1/rondo.1.gz', 'doc/rondo/copyright']) {
     assert.ok(fs.existsSync(`${root}/usr/share/${file}`), file);
@@ -29,11 +31,12 @@ test('the .deb names what it needs, and works', debianOnly, () => {
 });
 
 test('the tarball works, and traces a C program that is built with it', plainOnly, () => {
-  const name = `rondo-${version}-linux-x86_64`;
+  const name = `rondo-${version}-linux-${os.machine()}`;
   const directory = pack('TGZ');
   succeed('tar', ['-xf', `${name}.tar.gz`], { cwd: directory });
   const prefix = path.join(directory, name);
   assertRunsNode(`${prefix}/bin/rondo`, prefix);
+  assertPortable(prefix);
 
   const cwd = makeProject();
   const library = succeed('find', [prefix, '-name', 'librondo.so']).trim();

@@ -4,6 +4,7 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
+const zlib = require('node:zlib');
 
 const { run, sanitizer, sourceDir, tempDir } = require('../support/rondo');
 
@@ -53,7 +54,8 @@ function assertRunsNode(rondo, prefix, cwd = makeProject()) {
 
   succeed(rondo, ['trace', '-o', 'trace.json', '-o', 'trace.html', ...app], options);
   assert.match(succeed(rondo, ['trace', '--from', 'trace.json'], options), /poll .*app\.js:\d+/);
-  assert.match(fs.readFileSync(path.join(cwd, 'trace.html'), 'utf8'), /<html.*function answer/s);
+  const [, packed] = /<html.*id="trace">([\w+/=]+)</s.exec(fs.readFileSync(path.join(cwd, 'trace.html'), 'utf8'));
+  assert.match(`${zlib.inflateSync(Buffer.from(packed, 'base64'))}`, /function answer/);
 
   // Date.now follows virtual time only if the clock's library was found.
   const anHour = 'const start = Date.now(); setTimeout(() => console.log(Date.now() - start > 3e6), 36e5)';

@@ -41,7 +41,7 @@ static bool accepts(const void *bytes, size_t size) {
   assert_true(!linker || strlen(linker) < size);
   if (!exports_libuv(&image) || !survey_for_jumps(&plan, &image)) return false;
   for (size_t i = 0; i < plan.jump_count; i++)
-    assert_non_null(elf_bytes(&image, plan.jumps[i].from, JUMP_SIZE));
+    assert_non_null(elf_bytes(&image, plan.jumps[i].from, plan.jumps[i].size));
   return true;
 }
 

@@ -3,6 +3,8 @@
 #include <stdalign.h>
 #include <string.h>
 
+#include "machine.h"
+
 static bool within(uint64_t offset, uint64_t size, uint64_t limit) {
   return offset <= limit && size <= limit - offset;
 }
@@ -45,7 +47,7 @@ static uint64_t dynamic_value(const elf_image *image, int64_t tag) {
   return 0;
 }
 
-/* The dynamic linker adds the base to these entries, unless they are in read-only memory. */
+/* glibc adds the base to these entries, unless they are in read-only memory; musl never does. */
 static uint64_t dynamic_address(const elf_image *image, int64_t tag) {
   uint64_t address = dynamic_value(image, tag);
   return address >= image->base ? address - image->base : address;
@@ -104,7 +106,7 @@ elf_status elf_from_file(elf_image *image, const void *bytes, size_t size) {
   const Elf64_Ehdr *header = bytes;
   if (size < SELFMAG || memcmp(bytes, ELFMAG, SELFMAG) != 0) return ELF_NOT_ELF;
   if (size < sizeof *header) return ELF_DAMAGED;
-  if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_machine != EM_X86_64) return ELF_FOREIGN;
+  if (is_for_other_machine(header)) return ELF_FOREIGN;
   if (header->e_phentsize != sizeof(Elf64_Phdr) || header->e_phoff % alignof(Elf64_Phdr) != 0 ||
       !within(header->e_phoff, header->e_phnum * sizeof(Elf64_Phdr), size))
     return ELF_DAMAGED;

@@ -31,7 +31,7 @@ typedef struct elf_image {
 typedef enum elf_status {
   ELF_OK,
   ELF_NOT_ELF,
-  ELF_FOREIGN, /* not for x86-64 */
+  ELF_FOREIGN, /* for another processor */
   ELF_DAMAGED,
 } elf_status;
 

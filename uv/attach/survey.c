@@ -96,16 +96,40 @@ static bool list_jumps(survey *result, const elf_image *host) {
   for (int index = 0; index < LAYER_FUNCTION_COUNT; index++) {
     const Elf64_Sym *function = elf_function(host, layer_names[index]);
     if (!function) continue;
-    if (!has_room(host, function)) return no_room(result, layer_names[index]);
-    result->jumps[result->jump_count++] = (jump){function->st_value, index};
+    uint32_t size = (uint32_t)room_for_jump(host, function);
+    if (!size) return no_room(result, layer_names[index]);
+    result->jumps[result->jump_count++] =
+        (jump){function->st_value, function->st_value, size, (uint32_t)function->st_size, index};
   }
   qsort(result->jumps, result->jump_count, sizeof(jump), by_origin);
   return true;
 }
 
+/* The body of a replaced function never runs again, except for one that host.c still calls. */
+static bool can_hold_jump(const jump *holder, uint64_t from) {
+  return holder->size + JUMP_SIZE <= holder->function_size &&
+         holder->index != INDEX_OF_uv_replace_allocator &&
+         holder->from + holder->size - from + BRANCH_REACH <= 2 * (uint64_t)BRANCH_REACH;
+}
+
+/* Finds a place for the jump of each function that has room only for a branch. */
+static bool place_jumps(survey *result) {
+  jump *end = result->jumps + result->jump_count;
+  for (jump *each = result->jumps; each < end; each++) {
+    if (each->size >= JUMP_SIZE) continue;
+    jump *holder = result->jumps;
+    while (holder < end && !can_hold_jump(holder, each->from)) holder++;
+    if (holder == end) return no_room(result, layer_names[each->index]);
+    each->at = holder->from + holder->size;
+    holder->size += JUMP_SIZE;
+  }
+  return true;
+}
+
 static int by_cover(const void *key, const void *element) {
-  uint64_t address = *(const uint64_t *)key, from = ((const jump *)element)->from;
-  return address < from ? -1 : address - from >= JUMP_SIZE;
+  uint64_t address = *(const uint64_t *)key;
+  const jump *each = element;
+  return address < each->from ? -1 : address - each->from >= each->size;
 }
 
 /* A jump may cover the start of no function but its own: not a neighbour, and not one that the
@@ -144,5 +168,6 @@ static bool check_neighbours(survey *result, const elf_image *host) {
 
 bool survey_for_jumps(survey *result, const elf_image *host) {
   return check_all_exported(result, host) && check_age(result, host) &&
-         survey_calls(result, host) && list_jumps(result, host) && check_neighbours(result, host);
+         survey_calls(result, host) && list_jumps(result, host) && place_jumps(result) &&
+         check_neighbours(result, host);
 }

@@ -4,11 +4,15 @@
 #define UV_ATTACH_SURVEY_H
 
 #include "functions.h"
-#include "x86_64.h"
+#include "machine.h"
 
+/* Addresses are those within the host's image. */
 typedef struct jump {
-  uint64_t from; /* a function of the host, as an address within its image */
-  int index;     /* in layer_names */
+  uint64_t from; /* a function of the host */
+  uint64_t at;   /* where its jump goes: `from` or, if only a branch fits there, another function */
+  uint32_t size; /* the bytes at `from` that are overwritten, for it and for others */
+  uint32_t function_size;
+  int index; /* in layer_names */
 } jump;
 
 typedef struct survey {
