@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "lost_environment.h"
 #include "message.h"
 #include "subcommand.h"
 
@@ -28,6 +29,9 @@ int main(int argc, char **argv) {
     return EXIT_USAGE;
   }
   const char *word = argv[1];
+  if (strcmp(word, "--lost-environment") == 0) return lost_environment_print();
+  int status = lost_environment_restore();
+  if (status) return status;
   const subcommand *chosen = find_subcommand(word);
   if (chosen) return chosen->main(argc - 1, argv + 1);
 
