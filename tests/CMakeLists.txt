@@ -30,10 +30,11 @@ if(NOT RONDO_GLIBC)
   set_target_properties(glibc_calls PROPERTIES PREFIX "" SUFFIX "" OUTPUT_NAME ${glibc_linker})
 
   cmake_path(GET UV_LIBRARY PARENT_PATH debian_libraries)
-  add_link_options(LINKER:--allow-shlib-undefined "SHELL:-Xlinker \"-rpath=${debian_libraries}\"")
+  add_link_options(LINKER:--allow-shlib-undefined
+                   "LINKER:-rpath=${CMAKE_CURRENT_BINARY_DIR}:${debian_libraries}")
   foreach(library CMOCKA_LIBRARY UV_LIBRARY)
     add_library(musl_${library} INTERFACE)
-    target_link_libraries(musl_${library} INTERFACE glibc_calls ${${library}})
+    target_link_libraries(musl_${library} INTERFACE glibc_calls ${${library}} rondo_libc)
     set(${library} musl_${library})
   endforeach()
   list(APPEND URING_LIBRARY gcc_eh rondo_libc)

@@ -90,7 +90,7 @@ static void attributes_are_set_and_read_back(void **state) {
 }
 
 static void got_statfs(void *context, int status, const struct statfs *stat) {
-  got_result(context, status ? status : stat->f_bsize);
+  got_result(context, status ? status : (int64_t)stat->f_bsize);
 }
 
 static void statfs_describes_the_file_system(void **state) {

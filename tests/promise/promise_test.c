@@ -242,6 +242,15 @@ static rondo_promise *every_step(rondo_loop *loop, rondo_promise *source) {
   return all;
 }
 
+static size_t heap_in_use(void) {
+#ifdef __GLIBC__
+  return mallinfo2().uordblks + mallinfo2().hblkhd;
+#else
+  skip(); /* musl does not say. */
+  return 0;
+#endif
+}
+
 static void steady_state_takes_no_more_memory(void **state) {
   size_t used = 0;
   for (int round = 0; round < 10000; round++) {
@@ -250,9 +259,9 @@ static void steady_state_takes_no_more_memory(void **state) {
     assert_ok(rondo_promise_resolve(source, NULL, NULL));
     assert_ok(rondo_run(*state));
     release(source);
-    if (round == 0) used = mallinfo2().uordblks + mallinfo2().hblkhd;
+    if (round == 0) used = heap_in_use();
   }
-  assert_int_equal(mallinfo2().uordblks + mallinfo2().hblkhd, used);
+  assert_int_equal(heap_in_use(), used);
 }
 
 static void do_nothing(void *context) { (void)context; }
