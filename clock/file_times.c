@@ -1,6 +1,8 @@
 /* The world's times for the C library's calls that give those of a file. */
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/sysmacros.h>
+#include <unistd.h>
 
 #include "clock.h"
 
@@ -50,10 +52,10 @@ EXPORTED int fstatat64(int folder, const char *path, struct stat64 *file, int fl
 }
 #endif
 
-#ifdef STATX_MTIME
 EXPORTED int statx(int folder, const char *path, int flags, unsigned mask, struct statx *file) {
   /* A time is told from one that a program has set by that of the last change. */
-  int result = NEXT(statx)(folder, path, flags, mask | STATX_INO | STATX_MTIME | STATX_CTIME, file);
+  mask |= STATX_INO | STATX_MTIME | STATX_CTIME;
+  int result = (int)syscall(SYS_statx, folder, path, flags, mask, file); /* musl may have none. */
   if (result || !rondo_virtual_file_times) return result;
   struct statx_timestamp *stamps[] = {&file->stx_mtime, &file->stx_ctime, &file->stx_atime,
                                       &file->stx_btime};
@@ -67,6 +69,5 @@ EXPORTED int statx(int folder, const char *path, int flags, unsigned mask, struc
   }
   return 0;
 }
-#endif
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -39,7 +39,7 @@ EXPORTED int timer_settime(timer_t timer, int flags, const struct itimerspec *va
   struct itimerspec real = *value;
   if (flags & TIMER_ABSTIME) real.it_value = real_deadline(real.it_value);
   if (NEXT(timer_settime)(timer, flags, &real, old)) return -1;
-  if (timer_gettime(timer, &real) == 0)
+  if (NEXT(timer_gettime)(timer, &real) == 0)
     note_alarm(nanoseconds_of(real.it_value), nanoseconds_of(real.it_interval));
   return 0;
 }

@@ -21,11 +21,12 @@ static inline void *find_next(_Atomic(void *) *known, const char *name) {
 
 /* The same for pthread_cond_*. Before 2.36, glibc's dlsym gives their oldest version. */
 #if defined(__GLIBC__) && defined(__x86_64__)
-#define NEXT_OF_CONDITIONS(name)                                 \
-  ({                                                             \
-    static _Atomic(void *) known;                                \
-    if (!known) known = dlvsym(RTLD_NEXT, #name, "GLIBC_2.3.2"); \
-    (__typeof__(&(name)))find_next(&known, #name);               \
+#pragma weak dlvsym /* A child for musl may load this library. */
+#define NEXT_OF_CONDITIONS(name)                                           \
+  ({                                                                       \
+    static _Atomic(void *) known;                                          \
+    if (!known && dlvsym) known = dlvsym(RTLD_NEXT, #name, "GLIBC_2.3.2"); \
+    (__typeof__(&(name)))find_next(&known, #name);                         \
   })
 #else
 #define NEXT_OF_CONDITIONS(name) NEXT(name)
