@@ -8,6 +8,7 @@ const path = require('node:path');
 const { parseArgs } = require('node:util');
 const { startServers } = require('../examples/booking/servers');
 const { OTHER, findSetup, isRondo } = require('./runner/contenders');
+const { hasDelay, rerunWithDelay } = require('./runner/delay');
 const { writeDocs } = require('./runner/docs');
 const { execute, measureRow, rowCommands, wakeupCost } = require('./runner/measure');
 const { NO_WORSE, groups } = require('./runner/rows');
@@ -28,6 +29,7 @@ const USAGE = `usage: bench/run.js [OPTION...] [ROW | GROUP | 'PATTERN*'...]
   --max-rounds N  and at most, while the spread hides whether a goal is met (3 times --rounds)
   --against DIR   compare with the build of rondo in DIR, in place of the peers
   --scale X       multiply each row's operations by X (1)
+  --delay TIME    run in a network namespace whose loopback delays each packet, as by 100us
   --commands      print each contender's command line, and run nothing
   --save FILE     where the samples go (BUILD/bench/results.json)
   --from FILE     report saved samples, and run nothing
@@ -45,6 +47,7 @@ const OPTIONS = /** @type {const} */ ({
   'max-rounds': { type: 'string' },
   against: { type: 'string' },
   scale: { type: 'string' },
+  delay: { type: 'string' },
   commands: { type: 'boolean' },
   save: { type: 'string' },
   from: { type: 'string' },
@@ -159,6 +162,7 @@ async function main() {
     throw new Error(`--max-rounds takes a count that is at least that of --rounds, ${rounds}`);
   }
   if (!Number.isFinite(scale) || scale <= 0) throw new Error('--scale takes a factor, such as 0.1');
+  if (values.delay && !hasDelay()) return rerunWithDelay(values.delay);
 
   /** @type {Report} */
   let report;
@@ -178,6 +182,7 @@ async function main() {
     // Node would spend most of its start on these, which would hide what rondo adds.
     delete process.env.NODE_EXTRA_CA_CERTS;
     report = await measure(setup, rows, { rounds, maxRounds, scale });
+    if (values.delay) report.versions.push(`loopback delayed by ${values.delay}`);
     fs.writeFileSync(saved, `${JSON.stringify(report)}\n`);
   }
   console.log(`\n${conditions(report)}\n\n${terminalSummary(report.results)}`);

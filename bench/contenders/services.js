@@ -8,9 +8,10 @@ const { once } = require('node:events');
 const http = require('node:http');
 const https = require('node:https');
 const { createRequire } = require('node:module');
+const net = require('node:net');
 const path = require('node:path');
 const { Readable, pipeline } = require('node:stream');
-const { directory, measureChains, serve } = require('../harness/workload');
+const { directory, measureChains, serve, width } = require('../harness/workload');
 
 const peer = createRequire(path.resolve(directory, '../peers/package.json'));
 
@@ -18,6 +19,8 @@ const VALUE = 'v'.repeat(50);
 const KEYS = ['user', 'cart', 'prices'];
 const BURST_MESSAGES = 20;
 const STREAMED_ROWS = 20;
+const SHORTEST_BATCHED_BURST = 4;
+const HELD_UP_MS = 6;
 
 /**
  * Keeps requests in flight, and also gives the 99th percentile of their latency.
@@ -118,6 +121,46 @@ function streamedResponse() {
   serve(http.createServer((_, response) => pipeline(Readable.from(lines()), response, () => {})));
 }
 
+/** Where batching has the least to gain. */
+function echoInPieces() {
+  /** @param {net.Socket} socket */
+  const echo = (socket) =>
+    socket.on('data', (data) => {
+      const size = Math.ceil(data.length / SHORTEST_BATCHED_BURST);
+      for (let at = 0; at < data.length; at += size) socket.write(data.subarray(at, at + size));
+    });
+  serve(net.createServer({ noDelay: true }, echo));
+}
+
+/** Answers with a burst of timestamps, and then keeps its loop from running, in each way in turn. */
+function heldUp() {
+  const never = new Int32Array(new SharedArrayBuffer(4));
+  /** @type {((end: number) => unknown)[]} */
+  const ways = [
+    (end) => {
+      while (performance.now() < end);
+    },
+    async (end) => {
+      while (performance.now() < end) await null;
+    },
+    () => Atomics.wait(never, 0, 0, HELD_UP_MS),
+    () => execFileSync('sleep', [String(HELD_UP_MS / 1000)]),
+  ];
+  let round = 0;
+  /** @param {net.Socket} socket */
+  const answer = (socket) =>
+    socket.on('data', () => {
+      const stamp = new BigInt64Array(1);
+      const bytes = Buffer.from(stamp.buffer);
+      for (let i = 0; i < width; i++) {
+        stamp[0] = process.hrtime.bigint();
+        socket.write(bytes);
+      }
+      ways[round++ % ways.length](performance.now() + HELD_UP_MS);
+    });
+  serve(net.createServer({ noDelay: true }, answer));
+}
+
 async function spawnFromLargeProcess() {
   const touched = Buffer.alloc(2 ** 30, 1);
   const figures = await measureChains((done) =>
@@ -139,5 +182,7 @@ module.exports = {
   'undici-proxy': proxy,
   https: helloOverTls,
   'streamed-response': streamedResponse,
+  'echo-in-pieces': echoInPieces,
+  'held-up': heldUp,
   'spawn-from-1gb': spawnFromLargeProcess,
 };

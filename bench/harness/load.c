@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -153,6 +154,12 @@ static int compare_times(const void *left, const void *right) {
   return (difference > 0) - (difference < 0);
 }
 
+static void note_latencies(int64_t *latencies, long count) {
+  qsort(latencies, count, sizeof *latencies, compare_times);
+  spent.p99 = latencies[count * 99 / 100];
+  spent.slowest = latencies[count - 1];
+}
+
 typedef struct protocol {
   void (*ask)(connection *client);
   int64_t (*take_answer)(connection *client); /* gives the latency, or -1 if more is to come */
@@ -185,8 +192,7 @@ static void converse(protocol protocol, long count) {
   }
   measure_pause(&spent, server.pid);
 
-  qsort(latencies, count, sizeof *latencies, compare_times);
-  spent.p99 = latencies[count * 99 / 100];
+  note_latencies(latencies, count);
   free(latencies);
   free(ready);
   close(poller);
@@ -242,6 +248,46 @@ static void websocket(void) {
   converse((protocol){ask_for_burst, take_burst}, plan.count / 4 + 1);
   converse((protocol){ask_for_burst, take_burst}, plan.count);
   server_end(plan.count);
+}
+
+/* Reads the monotonic time of a write, and gives how much later it arrived. The kernel notes the
+ * arrival, since this process may have had to wait for a CPU. */
+static int64_t read_stamp(int fd) {
+  int64_t written;
+  alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(struct timespec))];
+  struct msghdr message = {.msg_iov = &(struct iovec){&written, sizeof written},
+                           .msg_iovlen = 1,
+                           .msg_control = control,
+                           .msg_controllen = sizeof control};
+  waiting_for("the server's next write");
+  CHECK(recvmsg(fd, &message, MSG_WAITALL) == sizeof written);
+  struct timespec now, arrived;
+  int64_t since_write = monotonic_now() - written;
+  clock_gettime(CLOCK_REALTIME, &now);
+  /* The kernel takes a moment to turn its timestamps on. */
+  if (!CMSG_FIRSTHDR(&message)) return since_write;
+  memcpy(&arrived, CMSG_DATA(CMSG_FIRSTHDR(&message)), sizeof arrived);
+  return since_write - (now.tv_sec - arrived.tv_sec) * SECOND - (now.tv_nsec - arrived.tv_nsec);
+}
+
+/* The server answers a byte with `width` timestamps, and is then held up for some milliseconds. A
+ * quarter as many rounds go first, to warm its compiler up. */
+static void stamps(void) {
+  server_start();
+  int fd = dial();
+  CHECK(setsockopt(fd, SOL_SOCKET, SO_TIMESTAMPNS, &(int){1}, sizeof(int)) == 0);
+  long count = plan.count * plan.width;
+  int64_t *latencies = allocate(count, sizeof *latencies);
+  for (long round = -plan.count / 4; round < plan.count; round++) {
+    CHECK(send(fd, "?", 1, MSG_NOSIGNAL) == 1);
+    for (long i = 0; i < plan.width; i++) {
+      int64_t latency = read_stamp(fd);
+      if (round >= 0) latencies[round * plan.width + i] = latency;
+    }
+  }
+  note_latencies(latencies, count);
+  free(latencies);
+  server_end(count);
 }
 
 /* Leaves the connections silent for `count` milliseconds. */
@@ -367,7 +413,8 @@ int main(int argc, char **argv) {
   static const workload loads[] = {
       {"echo", echo}, {"idle", idle},           {"accept", accept_and_close},
       {"bulk", bulk}, {"launch", launch},       {"http", http},
-      {"busy", busy}, {"websocket", websocket}, {NULL, NULL},
+      {"busy", busy}, {"websocket", websocket}, {"stamps", stamps},
+      {NULL, NULL},
   };
   return workload_main(argc, argv, loads);
 }

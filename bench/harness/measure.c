@@ -65,6 +65,8 @@ void measure_pause(figures *spent, pid_t pid) {
 
 void figures_print(const figures *spent) {
   printf("{\"operations\":%" PRId64 ",\"cpu\":%" PRId64 ",\"elapsed\":%" PRId64
-         ",\"bytes\":%" PRId64 ",\"wakeups\":%" PRId64 ",\"p99\":%" PRId64 "}\n",
-         spent->operations, spent->cpu, spent->elapsed, spent->bytes, spent->wakeups, spent->p99);
+         ",\"bytes\":%" PRId64 ",\"wakeups\":%" PRId64 ",\"p99\":%" PRId64 ",\"slowest\":%" PRId64
+         "}\n",
+         spent->operations, spent->cpu, spent->elapsed, spent->bytes, spent->wakeups, spent->p99,
+         spent->slowest);
 }

@@ -19,6 +19,7 @@ typedef struct figures {
   int64_t bytes;   /* growth of anonymous resident memory */
   int64_t wakeups; /* context switches of all threads */
   int64_t p99;     /* nanoseconds */
+  int64_t slowest; /* nanoseconds */
 } figures;
 
 int64_t monotonic_now(void);

@@ -66,6 +66,7 @@ function findContenders(build, peers = build) {
     libevent: native('bench-libevent'),
     node: onNode(),
     node26: onNode26(),
+    bun: script(peer('node_modules/bun/bin/bun'))(),
     blind: {
       command: ['env', `LD_LIBRARY_PATH=${built('blind')}`, built('bench-rondo')],
       needs: [built('bench-rondo'), built('blind/librondo.so.0')],

@@ -7,7 +7,7 @@ const { standings } = require('./verdict');
 
 /**
  * @typedef {import('./rows').Row & { group: string }} Row
- * @typedef {'cpu' | 'elapsed' | 'bytes' | 'wakeups' | 'p99' | 'times'} Metric
+ * @typedef {'cpu' | 'elapsed' | 'bytes' | 'wakeups' | 'p99' | 'slowest' | 'times'} Metric
  * @typedef {Record<Metric | 'operations', number>} Figures what a contender prints
  * @typedef {Record<string, Figures[][] | Error>} Runs by contender, round and command
  * @typedef {{ rounds: number, maxRounds: number, scale: number }} Effort
@@ -62,7 +62,7 @@ function execute([program, ...args], seconds = 10) {
 function sample(row, [figures, grown]) {
   const metric = row.metric ?? 'cpu';
   if (grown) return grown[metric] / Math.max(figures[metric], 1);
-  if (metric === 'p99' || metric === 'times') return figures[metric];
+  if (['p99', 'slowest', 'times'].includes(metric)) return figures[metric];
   return figures[metric] / figures.operations;
 }
 

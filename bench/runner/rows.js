@@ -19,7 +19,7 @@ const { onBothBackends } = require('./contenders');
  * @property {number} count operations at scale 1; seconds for the `http` load, ms for `idle`
  * @property {number} [width] operations in flight, connections, or timers to restart
  * @property {number} [pace] milliseconds between operations
- * @property {'echo' | 'accept' | 'bulk' | 'idle' | 'http' | 'websocket' | 'launch'} [load] bench-load's part
+ * @property {'echo' | 'accept' | 'bulk' | 'idle' | 'http' | 'websocket' | 'stamps' | 'launch'} [load] bench-load's part
  * @property {boolean} [databases] it needs Redis or Postgres
  * @property {'one-cpu' | 'taking-turns' | 'busy'} [placement]
  * @property {import('./measure').Metric} [metric] `cpu` if absent
@@ -147,6 +147,32 @@ const services = [
   inNode('spawn-from-1gb', 'spawn-from-1gb', 20, { goal: { ratio: 10 } }),
 ];
 
+const HELD = /** @type {const} */ ({ load: 'stamps', width: 8 });
+const PIECES = { workload: 'echo-in-pieces', contenders: NODE };
+
+/**
+ * What write batching must not cost.
+ * @type {Row[]}
+ */
+const batching = [
+  inNode('held-p99', 'held-up', 200, { ...HELD, metric: 'p99', goal: { limit: 1e6 } }),
+  inNode('held-slowest', 'held-up', 200, { ...HELD, metric: 'slowest', goal: { limit: 5e6 } }),
+  { name: 'idle-after-bursts', ...PIECES, load: 'idle', count: 500, width: 10, metric: 'wakeups', goal: { limit: 0 } },
+  { name: 'light-bursts', ...PIECES, load: 'echo', count: 500, pace: 1, goal: { ratio: 1 / 1.1 } },
+];
+
+/** @type {Row[]} */
+const squeezedServices = /** @type {const} */ (['one-cpu', 'busy']).flatMap((placement) =>
+  network.map((row) => ({ ...row, name: `${row.name}-${placement}`, placement, goal: NO_WORSE })),
+);
+
+const besideBun = network.map((row) => ({
+  ...row,
+  name: `bun-${row.name}`,
+  contenders: ['node', 'node-epoll', 'bun'],
+  goal: undefined,
+}));
+
 const C_SERVERS = [...onBothBackends('one-loop'), ...onBothBackends('per-core')];
 const http = [inNode('c-http', 'http', 1, { ...WRK, contenders: ['node', ...C_SERVERS] })];
 
@@ -251,6 +277,9 @@ const squeezed = (placement) =>
  */
 const groups = {
   services: { rows: services },
+  batching: { rows: batching },
+  'squeezed-services': { rows: squeezedServices },
+  bun: { rows: besideBun },
   real: { rows: real, charted: 'Whole programs under Node' },
   node: { rows: node, charted: 'Single calls of Node' },
   core: { rows: core, charted: 'Against libuv' },

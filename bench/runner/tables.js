@@ -21,6 +21,7 @@ const METRIC_NAMES = {
   cpu: 'CPU',
   elapsed: 'elapsed',
   p99: 'p99',
+  slowest: 'slowest',
   bytes: 'memory',
   wakeups: 'wake-ups',
   times: 'factor',

@@ -102,6 +102,25 @@ test('another build takes the place of the baseline', { skip }, () => {
   assert.match(ran.stdout, /Waking a thread took \d/);
 });
 
+test('--delay runs the rows in a network of their own, or says that it cannot', { skip }, (t) => {
+  if (run('unshare', ['--net', 'ip', 'link']).status !== 0) return t.skip('no network namespace for this user');
+  const directory = tempDir();
+  const withTc = (script) => {
+    fs.writeFileSync(path.join(directory, 'tc'), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+    const size = ['--rounds', '1', '--max-rounds', '1', '--scale', '0.003', '--save', path.join(directory, 'saved')];
+    return bench(['echo-100', '--only', 'libuv', '--delay', '100us', ...size], {
+      PATH: `${directory}:${process.env.PATH}`,
+    });
+  };
+  const ran = withTc('echo "$@" $(readlink /proc/self/ns/net)');
+  assert.equal(ran.status, 0, ran.stderr);
+  assert.match(ran.stdout, /^qdisc add dev lo root netem delay 100us .*net:[^]*loopback delayed by 100us/);
+  assert(!ran.stdout.includes(fs.readlinkSync('/proc/self/ns/net')));
+  const refused = withTc('exit 2');
+  assert.deepEqual([refused.status, refused.stdout], [2, '']);
+  assert.match(refused.stderr, /--delay needs netem/);
+});
+
 test('a mistake in the arguments, or a missing peer, is named', () => {
   for (const [args, message, env] of [
     [['trun'], /'trun' is none of: .* turn /],
@@ -110,6 +129,7 @@ test('a mistake in the arguments, or a missing peer, is named', () => {
     [['turn', '--max-rounds', '2'], /--max-rounds .* at least .* 5/],
     [['turn', '--only', 'layer-*', '--against', 'absent'], /absent\/.* is missing/],
     [['turn', '--scale', 'big'], /--scale/],
+    [['turn', '--delay', '100'], /--delay takes a time/],
     [['node-stat'], /absent is missing; `make bench`/, { BENCH_NODE: 'absent' }],
   ]) {
     const ran = bench(args, env);
