@@ -116,6 +116,7 @@ typedef enum rondo_choice_type {
   /* Nor this: a job computed for long, so timers that are due within `value` ms come first. */
   RONDO_CHOICE_DURATION,
   /* From format 2 on. */
+  RONDO_CHOICE_REQUEST, /* how many times a write to an outside server lets something else pass */
   RONDO_CHOICE_STEP,    /* how many times a job that is half done lets something else go first */
   RONDO_CHOICE_PREEMPT, /* 1 if a process loses the CPU after a write, a spawn or a kill */
   RONDO_CHOICE_EARLY_TIMER, /* 1 if a timer fires a little early by the clocks that a program reads

@@ -4,13 +4,19 @@
 
 #include <rondo/file_op.h>
 #include <sys/types.h>
+#include <sys/uio.h>
 
 #include "loop/task.h"
 
 typedef struct io_hook_table {
   /* How many of `room` bytes a stream may read now. */
   size_t (*read_size)(rondo_loop *loop, int fd, size_t room);
+  void (*after_connect)(rondo_loop *loop, int fd);
+  /* Gives the size of the pieces if the schedule will send them, or else 0. */
+  size_t (*take_write)(rondo_loop *loop, int fd, const struct iovec *pieces, size_t count);
   void (*after_write)(rondo_loop *loop, int fd);
+  /* Before a stream is shut down or closed. */
+  void (*before_end)(rondo_loop *loop, int fd, bool closes);
 
   /* The next job that the loop starts will do this. */
   void (*describe_job)(rondo_loop *loop, const rondo_file_op *op);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "io/pipe.h"
+#include "io/schedule_hooks.h"
 #include "io/terminal.h"
 #include "loop/dispatch.h"
 
@@ -101,6 +102,7 @@ static void flush(stream *stream) {
   if (!stream->shutdown || stream->unwritten || stream->connect) return;
   if (stream->handle.is_closed) return;
   rondo_batch_flush();
+  if (io_hooks) io_hooks->before_end(stream->handle.loop, stream->watcher.fd, false);
   int status = shutdown(stream->watcher.fd, SHUT_WR) < 0 ? -errno : 0;
   end_step(stream, &stream->shutdown, RONDO_KIND_SHUTDOWN, status);
 }
@@ -131,6 +133,7 @@ static void on_pending(rondo_loop *loop, task *pending) {
 static void stop(rondo_handle *handle) {
   stream *closing = (stream *)handle;
   rondo_batch_flush();
+  if (io_hooks) io_hooks->before_end(handle->loop, closing->watcher.fd, true);
   watcher_detach(handle->loop, &closing->watcher);
   task_cancel(&closing->pending);
   if (handle->type->kind == RONDO_KIND_TERMINAL) terminal_closing(handle);
@@ -214,7 +217,9 @@ int rondo_stream_connect(rondo_handle *handle, const struct sockaddr *address, s
          errno == EINTR)
     continue;
   if (result < 0 && errno != EINPROGRESS) refuse_connect(connecting, -errno);
-  return stream_update(connecting);
+  error = stream_update(connecting);
+  if (io_hooks) io_hooks->after_connect(handle->loop, connecting->watcher.fd);
+  return error;
 }
 
 int rondo_stream_fail_connect(rondo_handle *handle, int reason, rondo_status_fn done,

@@ -62,6 +62,10 @@ static size_t bytes_in(const struct iovec *pieces, size_t count) {
 
 static ssize_t write_once(stream *stream, const struct iovec *pieces, size_t count, int fd) {
   if (count > IOV_MAX) count = IOV_MAX;
+  size_t taken = 0;
+  if (io_hooks && fd < 0)
+    taken = io_hooks->take_write(stream->handle.loop, stream->watcher.fd, pieces, count);
+  if (taken) return (ssize_t)taken;
   batch_before_write(stream, bytes_in(pieces, count));
   for (;;) {
     ssize_t size = !stream->not_socket || fd >= 0 ? send_pieces(stream, pieces, count, fd)

@@ -58,6 +58,11 @@ const choice_kind choice_kinds[MAX_CHOICE_TYPES] = {
                             .most = 1},
     [RONDO_CHOICE_SPLIT] = {{RONDO_FORM_VALUE, "{it} came in {pieces}"}, CONTRARY, draw_split},
 
+    [RONDO_CHOICE_REQUEST] = {{RONDO_FORM_WAIT, "reached the server", .noun = "request"},
+                              .taken_by = CONTRARY | SLOW,
+                              .draw = draw_start,
+                              .since = 2},
+
     [RONDO_CHOICE_NOTE] = {{RONDO_FORM_NOTE}},
     [RONDO_CHOICE_DURATION] = {{RONDO_FORM_NOTE, .noun = "pool job"}},
 };

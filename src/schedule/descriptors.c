@@ -14,6 +14,7 @@
 #include "schedule/cuts.h"
 #include "schedule/hash.h"
 #include "schedule/peer.h"
+#include "schedule/requests.h"
 #include "schedule/scheduler.h"
 
 enum { SPLIT_SALT = 1, LONGEST_READ = 65536, PAUSE_NS = 20000 };
@@ -21,9 +22,11 @@ enum { SPLIT_SALT = 1, LONGEST_READ = 65536, PAUSE_NS = 20000 };
 typedef struct descriptor {
   held_event event;
   watcher *watcher;
-  ready_event ready; /* its key is the back end's, which changes when the watcher lets go */
-  uint64_t ready_in; /* the last gathering that found it */
-  unsigned deliveries;
+  ready_event ready;   /* its key is the back end's, which changes when the watcher lets go */
+  uint64_t ready_in;   /* the last gathering that found it */
+  unsigned deliveries; /* since it got its key, or since its latest request */
+  server_link *server; /* if it has connected to one outside the world */
+  bool connects;
   uint32_t scopes; /* the scheduler's, when it got its key */
   medium medium;
   ports ports;
@@ -69,6 +72,7 @@ static void note_use(scheduler *self, descriptor *one) {
   if (one->scopes == self->scopes) return;
   one->scopes = self->scopes;
   one->deliveries = 0;
+  if (one->server && request_would_begin(one->server)) one->server->request.key = 0;
   scheduler_inherit(self, &one->event.source, class_of(one));
 }
 
@@ -123,15 +127,16 @@ void descriptors_inspect_new(scheduler *self) {
 static bool has_pieces_left(const descriptor *one) { return one->next_piece < one->piece_count; }
 
 static void hold_next_event(scheduler *self, descriptor *one) {
-  event_hold(self, &one->event, RONDO_CHOICE_READY, mix(one->event.source.key, ~one->deliveries));
+  uint32_t key = one->event.source.key;
+  if (one->server && one->server->request.key) key = one->server->request.key;
+  event_hold(self, &one->event, RONDO_CHOICE_READY, mix(key, ~one->deliveries));
 }
 
-static void hold(scheduler *self, descriptor *one, unsigned events) {
+static void hold(scheduler *self, descriptor *one) {
   note_use(self, one);
-  one->ready.events = events;
-  one->ready_in = self->gatherings;
   held_event *event = &one->event;
-  event->action = (uint8_t)(events & one->watcher->wanted & (RONDO_READABLE | RONDO_WRITABLE));
+  event->action =
+      (uint8_t)(one->ready.events & one->watcher->wanted & (RONDO_READABLE | RONDO_WRITABLE));
   if (one->medium == MEDIUM_LISTENER) {
     event->kind = RONDO_KIND_ACCEPT;
     pair_with_backlog(self, one);
@@ -141,6 +146,18 @@ static void hold(scheduler *self, descriptor *one, unsigned events) {
   hold_next_event(self, one);
   /* The pieces of one read share its delay. */
   if (has_pieces_left(one) && hold_until > this_world->now) event->hold_until = hold_until;
+}
+
+/* In the order of their requests, whenever they came. One that is awaited has not been seen yet. */
+static void hold_answers(scheduler *self) {
+  LIST_EACH (node, &self->servers) {
+    server_link *link = server_link_at(node);
+    descriptor *each = (descriptor *)link->connection;
+    if (each->ready_in != self->gatherings) continue;
+    if (link->state == REQUEST_OVERDUE && each->ready.events & RONDO_READABLE)
+      link->state = REQUEST_NONE;
+    if (link->state != REQUEST_AWAITED || list_linked(&each->event.link)) hold(self, each);
+  }
 }
 
 static int by_descriptor(const void *one, const void *other) {
@@ -159,9 +176,13 @@ void descriptors_hold(scheduler *self) {
   for (ready_event *ready = first; ready < end; ready++) {
     watcher *watcher = watcher_of(self->loop, *ready);
     descriptor *known = watcher ? descriptor_of(self, watcher->fd) : NULL;
-    if (known) hold(self, known, ready->events);
     if (watcher && !known) poller->ready[poller->ready_count++] = *ready;
+    if (!known) continue;
+    known->ready.events = ready->events;
+    known->ready_in = self->gatherings;
+    if (!known->server) hold(self, known);
   }
+  hold_answers(self);
   /* One that is closed may still be the source of a callback, if that is running the loop. */
   for (list *node = self->descriptors.next, *next; node != &self->descriptors; node = next) {
     next = node->next;
@@ -171,6 +192,7 @@ void descriptors_hold(scheduler *self) {
     assert(!list_linked(&each->event.link));
     list_remove(node);
     if (*slot == each) *slot = NULL;
+    server_link_destroy(self, each->server);
     free(each);
   }
 }
@@ -215,6 +237,13 @@ static void choose_split(scheduler *self, descriptor *one, uint32_t size) {
   world_log(split);
 }
 
+static void finish_connect(scheduler *self, descriptor *one) {
+  one->connects = false;
+  if (!peer_is_outside(one->watcher->fd, one->medium)) return;
+  one->server = server_link_create(self, &one->event, one->watcher->fd);
+  if (scheduler_chooses(self)) world_mark(RONDO_WORLD_OUTSIDE);
+}
+
 void descriptor_release(scheduler *self, held_event *event, poll_event *next) {
   descriptor *one = (descriptor *)event;
   *next = (poll_event){POLL_DESCRIPTOR, one->ready.events, .watcher = one->watcher, .held = event};
@@ -227,6 +256,8 @@ void descriptor_release(scheduler *self, held_event *event, poll_event *next) {
     if (has_pieces_left(one)) one->read_size = one->pieces[one->next_piece++];
   }
   one->deliveries++;
+  if (one->connects) finish_connect(self, one);
+  self->chain_is_open = one->server;
 }
 
 void descriptor_delivered(scheduler *self, held_event *event, unsigned events) {
@@ -245,16 +276,40 @@ size_t descriptors_read_size(rondo_loop *loop, int fd, size_t room) {
   return one && one->read_size && one->read_size < room ? one->read_size : room;
 }
 
-/* So the reader may see this write apart from the next, and act before the writer goes on. */
-void descriptors_after_write(rondo_loop *loop, int fd) {
+void descriptors_after_connect(rondo_loop *loop, int fd) {
+  descriptor *one = descriptor_of(scheduler_of(loop), fd);
+  if (one) one->connects = format_from(2);
+}
+
+size_t descriptors_take_write(rondo_loop *loop, int fd, const struct iovec *pieces, size_t count) {
   scheduler *self = scheduler_of(loop);
   descriptor *one = descriptor_of(self, fd);
   if (one) note_use(self, one);
-  if (!self || !actor_has_company()) return;
+  if (!one || !one->server) return 0;
+  if (request_would_begin(one->server)) one->deliveries = 0;
+  return request_take(self, one->server, pieces, count);
+}
+
+void descriptors_before_end(rondo_loop *loop, int fd, bool closes) {
+  scheduler *self = scheduler_of(loop);
+  descriptor *one = descriptor_of(self, fd);
+  if (!one || !one->server) return;
+  request_flush(self, one->server);
+  if (!closes) return;
+  server_link_destroy(self, one->server);
+  one->server = NULL;
+}
+
+/* So the reader may see this write apart from the next, and act before the writer goes on. */
+void descriptors_after_write(rondo_loop *loop, int fd) {
+  scheduler *self = scheduler_of(loop);
+  const descriptor *one = descriptor_of(self, fd);
+  if (!self || !actor_has_company() || (one && one->server)) return;
   /* A terminal is opened again under another number. */
   if ((is_output(fd) && !peer_is_inside(fd, MEDIUM_LOCAL)) || isatty(fd)) return;
   if (!choose_now(self, RONDO_CHOICE_PAUSE, 0)) return;
   rondo_batch_flush(); /* as the timer of a batch would have */
+  if (format_from(2)) descriptors_inspect_new(self); /* It may have told of a new listener. */
   this_world->changes++;
   permit_sleep(this_world->now + PAUSE_NS);
 }

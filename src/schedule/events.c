@@ -11,6 +11,7 @@
 #include "loop/clock.h"
 #include "loop/wakeup.h"
 #include "schedule/delay.h"
+#include "schedule/requests.h"
 #include "schedule/scheduler.h"
 #include "schedule/virtual_clock.h"
 
@@ -105,6 +106,8 @@ typedef struct candidates {
   held_event *events[MAX_CANDIDATES];
   size_t count;
   bool more_next_turn; /* an event that cannot be part of this poll is there, or may come */
+  bool is_busy;        /* if they all wait, the loop goes on to something other than a timer */
+  priority awaited;    /* the greatest of an answer that is sure to come */
 } candidates;
 
 static void find_candidates(const scheduler *self, candidates *found) {
@@ -118,6 +121,8 @@ static void find_candidates(const scheduler *self, candidates *found) {
       found->events[found->count++] = each;
     if (found->count == MAX_CANDIDATES) break;
   }
+  found->awaited = answers_priority(self);
+  found->is_busy = self->poll.called_back || self->poll.has_other_work;
 }
 
 /* Whether something else would happen if all the candidates waited. */
@@ -126,8 +131,8 @@ static bool all_may_wait(const scheduler *self, const candidates *found) {
   if (self->poll.called_back && found->more_next_turn) return true;
   rondo_time until = events_hold_until(self);
   if (!scheduler_chooses(self) || until <= this_world->now) return false;
-  return self->poll.has_other_work || poll_has_work_at_hand(self->loop) || actor_has_company() ||
-         delay_is_possible(waiting_next_deadline(self), until);
+  return self->answers.awaited || self->poll.has_other_work || poll_has_work_at_hand(self->loop) ||
+         actor_has_company() || delay_is_possible(waiting_next_deadline(self), until);
 }
 
 static priority priority_of(const held_event *event) {
@@ -140,6 +145,8 @@ static bool wants_to_wait(const candidates *found, size_t index, bool all_may) {
   if (choice_decided(event->key, &decided)) return event->waits < decided;
   for (size_t i = index + 1; i < found->count; i++)
     if (priority_of(found->events[i]) > priority_of(event)) return true;
+  if (all_may && found->awaited > priority_of(event)) return true;
+  if (all_may && found->is_busy && event->is_answer && priority_answers_yield()) return true;
   return all_may && priority_yields(event->key, event->source.priority, event->waits);
 }
 
@@ -178,6 +185,8 @@ static void release(scheduler *self, held_event *event, poll_event *next) {
     job_release(self, event, next);
   } else if (event->type == RONDO_CHOICE_READY) {
     descriptor_release(self, event, next);
+  } else if (event->type == RONDO_CHOICE_REQUEST) {
+    request_release(self, event);
   } else if (event->type == RONDO_CHOICE_EXIT) {
     child_release(event, next);
   } else {

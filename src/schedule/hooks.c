@@ -36,6 +36,9 @@ static const pool_hook_table for_pool = {jobs_take, jobs_cancel, jobs_start_all}
 
 static const io_hook_table for_io = {
     .read_size = descriptors_read_size,
+    .after_connect = descriptors_after_connect,
+    .take_write = descriptors_take_write,
+    .before_end = descriptors_before_end,
     .after_write = descriptors_after_write,
     .describe_job = describe_job,
     .before_file = jobs_before_file,

@@ -15,6 +15,7 @@
 #include "os/monotonic.h"
 #include "pool/pool.h"
 #include "schedule/hash.h"
+#include "schedule/requests.h"
 #include "schedule/scheduler.h"
 #include "schedule/thread_scan.h"
 
@@ -279,6 +280,7 @@ void job_release(scheduler *self, held_event *event, poll_event *next) {
 
 void jobs_start_all(void) {
   scheduler *self = scheduler_of_thread();
+  if (self) requests_flush(self);
   if (!self || !self->unstarted_jobs) return;
   LIST_EACH (node, &self->jobs) {
     if (job_at(node)->state != UNSTARTED) continue;

@@ -69,6 +69,12 @@ bool peer_is_inside(int fd, medium medium) {
                                                           : medium == MEDIUM_LISTENER;
 }
 
+bool peer_is_outside(int fd, medium medium) {
+  rondo_address peer;
+  return (medium == MEDIUM_TCP || medium == MEDIUM_NAMED) &&
+         getpeername(fd, &peer.any, &(socklen_t){sizeof peer}) == 0 && !peer_is_inside(fd, medium);
+}
+
 bool peer_has_bytes_under_way(int fd) {
   int unsent = 0;
   if (ioctl(fd, SIOCOUTQNSD, &unsent) < 0 || !unsent) return false;

@@ -29,6 +29,9 @@ medium peer_inspect(int fd, ports *ports);
 /* Whether nothing outside the world can make the descriptor ready, or is expected to. */
 bool peer_is_inside(int fd, medium medium);
 
+/* Whether the socket is connected to something outside the world. */
+bool peer_is_outside(int fd, medium medium);
+
 /* Whether the kernel holds bytes back that the peer has room for, or may have. */
 bool peer_has_bytes_under_way(int fd);
 

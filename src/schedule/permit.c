@@ -60,6 +60,7 @@ typedef struct holder_watch {
 /* It is stuck if it has spun for long, or if twice in a row it was blocked while no thread that
  * might release it was at work. */
 static bool holder_is_stuck(const actor *holder, thread_facts facts, holder_watch *watch) {
+  if (holder->awaits_server) return watch->was_blocked = false;
   if (facts.state == 'R' || facts.state == 'D') {
     watch->was_blocked = false;
     bool hurries = !this_actor->launcher && !holder->launcher && this_actor->state == ACTOR_WAITING;
@@ -181,7 +182,7 @@ actor *actor_join(bool engine) {
   self->tid = gettid();
   self->wake = WAKE_NONE;
   self->arrival = self->spawns = self->threads = 0;
-  self->launcher = false;
+  self->launcher = self->awaits_server = false;
   self->engine = engine;
   /* Its arrival turns this wait into a sleep until its start, which a signal must not end. */
   actor_wait wait = {RONDO_NEVER, RONDO_NEVER, false, false};

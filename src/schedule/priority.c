@@ -56,3 +56,6 @@ bool priority_yields(uint32_t key, priority own, uint32_t waits_so_far) {
   return own < random_number(0, SALT_LATENESS) &&
          !random_chance(mix(key, waits_so_far), SALT_IMPATIENCE, 2, 8);
 }
+
+/* So the last to ask gets through all its requests before the first has acted on its answer. */
+bool priority_answers_yield(void) { return strategy_is(RONDO_STRATEGY_HASTY); }

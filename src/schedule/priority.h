@@ -21,6 +21,9 @@ priority priority_of_event(priority own, rondo_choice_type type);
 /* Whether an event also waits for timers, immediates and other actors. */
 bool priority_yields(uint32_t key, priority own, uint32_t waits_so_far);
 
+/* Whether a server's answer also waits while other callbacks go on, though not for timers. */
+bool priority_answers_yield(void);
+
 /* The key of a decision that raises the rank of an operation, and of those that follow from it. */
 uint32_t priority_rank_key(uint32_t key);
 

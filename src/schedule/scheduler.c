@@ -10,6 +10,7 @@
 #include "schedule/delay.h"
 #include "schedule/hash.h"
 #include "schedule/next_actor.h"
+#include "schedule/requests.h"
 #include "schedule/virtual_clock.h"
 
 /* An engine shows only its next timer, so a stall passes the others in steps of max_delay / this.
@@ -51,6 +52,10 @@ scheduler *scheduler_of_thread(void) { return this_actor ? thread.running : NULL
 static uint32_t next_key(source *parent, unsigned class) {
   assert(class < KEY_CLASSES);
   return mix(parent->key + class, parent->counts[class]++);
+}
+
+uint32_t source_next_key(source *parent, rondo_choice_type type) {
+  return next_key(parent, KEY_CHOICES + type - RONDO_CHOICE_STALL);
 }
 
 static uint32_t place_of_code(void *const *addresses, size_t count) {
@@ -122,7 +127,7 @@ uint32_t choose_now(scheduler *self, rondo_choice_type type, rondo_time length) 
   assert(type >= RONDO_CHOICE_STALL && (kind->most || kind->stalls));
   if (!scheduler_chooses(self) || !format_from(kind->since)) return 0;
   if (kind->stalls && length > delay_longest_stall()) return 0;
-  rondo_choice choice = {.key = next_key(self->source, KEY_CHOICES + type - RONDO_CHOICE_STALL),
+  rondo_choice choice = {.key = source_next_key(self->source, type),
                          .type = (uint8_t)type,
                          .place = current_place(self),
                          .flags = RONDO_CHOICE_HAS_NEXT,
@@ -177,8 +182,10 @@ static void on_scheduled(observer *observer, rondo_loop *loop, origin made, rond
 
 static void on_destroy(observer *observer, rondo_loop *loop) {
   scheduler *self = (scheduler *)observer;
+  if (this_world && self->actor) requests_flush(self);
   if (thread.running == self) thread.running = NULL;
   list_splice(&self->jobs, &self->descriptors);
+  list_splice(&self->jobs, &self->servers);
   list_splice(&self->jobs, &self->children);
   for (list *node; (node = list_shift(&self->jobs));) free(CONTAINER_OF(node, held_event, peers));
   if (self->actor && self->actor == this_actor && !--thread.loops) actor_leave();
@@ -191,6 +198,11 @@ static void on_destroy(observer *observer, rondo_loop *loop) {
 static const observer_ops scheduler_ops = {
     .scheduled = on_scheduled, .begin = on_begin, .phase = on_phase, .destroy = on_destroy};
 
+/* The kernel would send what a process has written before its exit. */
+__attribute__((destructor)) static void flush_at_exit(void) {
+  if (this_world && scheduler_of_thread()) requests_flush(thread.running);
+}
+
 int scheduler_attach(rondo_loop *loop) {
   bool owns_world = loop->flags & RONDO_LOOP_VIRTUAL_TIME;
   if (!this_world && !owns_world) return 0;
@@ -202,8 +214,8 @@ int scheduler_attach(rondo_loop *loop) {
   }
   *self = (scheduler){
       .loop = loop, .chooses = !is_engine(loop), .owns_world = owns_world, .source = self->roots};
-  list *lists[] = {&self->held, &self->jobs, &self->descriptors, &self->children,
-                   &self->wakeups.link};
+  list *lists[] = {&self->held,     &self->jobs,    &self->descriptors,
+                   &self->children, &self->servers, &self->wakeups.link};
   for (size_t i = 0; i < sizeof lists / sizeof lists[0]; i++) list_init(lists[i]);
   loop->scheduler = self;
   loop->flags |= RONDO_LOOP_NO_INLINE_FILES; /* Running inline is one of the orders of a job. */

@@ -55,7 +55,8 @@ typedef struct held_event {
   uint32_t waits;
   uint64_t waited_at; /* the world's steps when it last waited, plus 1 */
   rondo_time hold_until;
-  bool gathered; /* it was there when this poll gathered, and so may be part of it */
+  bool is_answer; /* of a server outside the world */
+  bool gathered;  /* it was there when this poll gathered, and so may be part of it */
 } held_event;
 
 /* The state of the poll that is under way. */
@@ -67,6 +68,12 @@ typedef struct poll_state {
   bool left_descriptors; /* some that are ready are not held */
   poll_stage stage;
 } poll_state;
+
+/* The state of the wait for outside servers; see requests.c. The times are real. */
+typedef struct answer_wait {
+  unsigned awaited, busy_polls, halvings;
+  rondo_time waited, gave_up;
+} answer_wait;
 
 typedef struct scheduler {
   observer observer;
@@ -98,6 +105,8 @@ typedef struct scheduler {
   struct descriptor **by_fd;
   size_t fd_capacity;
   list descriptors;
+  list servers;
+  answer_wait answers;
   list children;
 } scheduler;
 
@@ -116,6 +125,9 @@ static inline bool scheduler_chooses(const scheduler *self) {
 
 /* Names an operation that the running callback begins. */
 void scheduler_begin(scheduler *self, held_event *event, key_class class, rondo_kind kind);
+
+/* The key of the source's next choice of a type, from RONDO_CHOICE_STALL on. */
+uint32_t source_next_key(source *parent, rondo_choice_type type);
 
 /* Gives a source of an earlier scope the next name of this one. */
 void scheduler_inherit(scheduler *self, source *inherited, key_class class);
@@ -165,7 +177,7 @@ bool job_may_go(const scheduler *self, const held_event *event);
 void job_release(scheduler *self, held_event *event, poll_event *next);
 void jobs_before_file(const rondo_file_op *op);
 
-/* Call this before the thread blocks: it may be waiting for a job that was put off. */
+/* Call this before the thread blocks: it may be waiting for a job or a request that was put off. */
 void jobs_start_all(void);
 
 /* descriptors.c */
@@ -177,6 +189,9 @@ void descriptor_release(scheduler *self, held_event *event, poll_event *next);
 void descriptor_delivered(scheduler *self, held_event *event, unsigned events);
 bool descriptors_reach_outside(scheduler *self);
 size_t descriptors_read_size(rondo_loop *loop, int fd, size_t room);
+void descriptors_after_connect(rondo_loop *loop, int fd);
+size_t descriptors_take_write(rondo_loop *loop, int fd, const struct iovec *pieces, size_t count);
+void descriptors_before_end(rondo_loop *loop, int fd, bool closes);
 void descriptors_after_write(rondo_loop *loop, int fd);
 
 /* children.c */

@@ -4,6 +4,7 @@
 #include "loop/clock.h"
 #include "schedule/delay.h"
 #include "schedule/next_actor.h"
+#include "schedule/requests.h"
 #include "schedule/scheduler.h"
 #include "schedule/virtual_clock.h"
 
@@ -30,6 +31,7 @@ bool waiting_begin_poll(rondo_loop *loop, bool may_wait) {
   else if (++self->idle_polls % FREE_POLLS == 0)
     clock_take_step(FREE_POLLS * TURN_NS);
   descriptors_inspect_new(self);
+  answers_before_poll(self);
   if (permit_must_yield()) permit_sleep(this_world->now);
   if (!this_actor->launcher) delay_review(waiting_next_deadline(self));
   return true;
@@ -37,10 +39,14 @@ bool waiting_begin_poll(rondo_loop *loop, bool may_wait) {
 
 bool waiting_wait(rondo_loop *loop) {
   scheduler *self = loop->scheduler;
+  rondo_time began = this_world->now;
+  if (self->answers.awaited && answers_await(self)) {
+    atomic_fetch_add(&loop->poller.idle, 2 * (this_world->now - began));
+    return true;
+  }
   actor_wait wait = {.deadline = timers_next(&loop->timers),
                      .hold_until = events_hold_until(self),
                      .outside = descriptors_reach_outside(self) || self->blocked_jobs};
-  rondo_time began = this_world->now;
   wake_reason reason = WAKE_CHANGE;
   if (inbox_sleep(&loop->inbox)) reason = permit_wait(wait, loop->poller.backend.epoll_fd);
   inbox_wake(&loop->inbox);

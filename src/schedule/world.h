@@ -51,8 +51,9 @@ typedef struct actor {
   uint64_t last_turn;       /* the world's `turns` then */
   rondo_time turn_began;    /* and its time */
   actor_wait wait;
-  atomic_bool launcher; /* it only starts the program, and keeps the usual order */
-  bool engine;          /* it is Node: it counts whole milliseconds, and takes a while to start */
+  atomic_bool launcher;      /* it only starts the program, and keeps the usual order */
+  atomic_bool awaits_server; /* it blocks for a short time, and keeps the permit */
+  bool engine; /* it is Node: it counts whole milliseconds, and takes a while to start */
 } actor;
 
 /* A child that an actor has started. */
@@ -107,7 +108,7 @@ typedef struct world_state {
   _Atomic rondo_time read_offset; /* what reads of the clock add to `now`: under a millisecond */
   _Atomic rondo_time delayed;     /* how much of the allowance for delays is used */
   _Atomic rondo_time stalled;     /* the part of that for which a loop itself was held up */
-  atomic_uint long_jobs;
+  atomic_uint long_jobs, slow_answers;
 
   /* Counters that only rise. */
   _Atomic uint64_t turns;   /* the permit was passed, or its holder has shown that it is alive */

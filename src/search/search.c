@@ -190,7 +190,9 @@ static bool change_one(const rondo_search *search, const history *base, bool wri
                        rondo_schedule *schedule) {
   for (uint32_t i = 0, start = draw(search, 3) / 2; i < base->choice_count; i++) {
     const rondo_choice *choice = &base->choices[(start + i) % base->choice_count];
-    bool writes = choice->type == RONDO_CHOICE_START && !(choice->flags & RONDO_CHOICE_ONLY_READS);
+    bool writes =
+        choice->type == RONDO_CHOICE_REQUEST ||
+        (choice->type == RONDO_CHOICE_START && !(choice->flags & RONDO_CHOICE_ONLY_READS));
     if ((writes_only && !writes) || (!choice->value && !has_alternative(search, choice))) continue;
     uint32_t most = choice_is(choice, RONDO_FORM_WAIT) ? RONDO_ALWAYS : 1;
     rondo_schedule_decide(schedule, choice->key, choice->value ? 0 : most);
