@@ -79,13 +79,14 @@ static unsigned count_cpus(void) {
 }
 
 static void read_options(exploration *self, int argc, char **argv) {
-  enum { RUNS = 256, SEED, JOBS, SHARD, MAX_DELAY, NO_SPLIT, TIMEOUT, BY, JSON, JUNIT };
+  enum { RUNS = 256, SEED, JOBS, SHARD, MAX_DELAY, SPLIT, NO_SPLIT, TIMEOUT, BY, JSON, JUNIT };
   static const struct option options[] = {
       {"runs", required_argument, NULL, RUNS},
       {"seed", required_argument, NULL, SEED},
       {"jobs", required_argument, NULL, JOBS},
       {"shard", required_argument, NULL, SHARD},
       {"max-delay", required_argument, NULL, MAX_DELAY},
+      {"split", no_argument, NULL, SPLIT},
       {"no-split", no_argument, NULL, NO_SPLIT},
       {"timeout", required_argument, NULL, TIMEOUT},
       {"by", required_argument, NULL, BY},
@@ -104,6 +105,7 @@ static void read_options(exploration *self, int argc, char **argv) {
       self->jobs = (unsigned)positive_option(&explore_subcommand, "--jobs", optarg, MAX_JOBS);
     if (option == SHARD) read_shard(&self->search, optarg);
     if (option == MAX_DELAY) self->search.max_delay = max_delay_option(optarg);
+    if (option == SPLIT) self->search.flags |= RONDO_SCHEDULE_SPLIT;
     if (option == NO_SPLIT) self->search.flags |= RONDO_SCHEDULE_NO_SPLIT;
     if (option == TIMEOUT) self->timeout = timeout_option(optarg);
     if (option == BY) self->by_exit = by_option(optarg);
@@ -112,6 +114,8 @@ static void read_options(exploration *self, int argc, char **argv) {
     self->jobs_given |= option == JOBS;
     self->by_given |= option == BY;
   }
+  if (self->search.flags & RONDO_SCHEDULE_SPLIT && self->search.flags & RONDO_SCHEDULE_NO_SPLIT)
+    usage_error(&explore_subcommand, "--split and --no-split do not go together");
   if (optind == argc)
     usage_error(&explore_subcommand, "explore needs a command, as in rondo explore -- npm test");
 }
@@ -163,6 +167,7 @@ const subcommand explore_subcommand = {
         "                    that status alone. The default is a report by test under Vitest,\n"
         "                    Jest, Mocha and node --test, and otherwise output.\n"
         "  --max-delay 10ms  How late one event may be.\n"
+        "  --split           Cut the bytes of a read anywhere, as a network may.\n"
         "  --no-split        Let each read get all the bytes that have come.\n"
         "  --seed S          Another number gives other random orders. The default is 0.\n"
         "  --jobs N          Runs at a time. The default is one for each CPU, or one in all\n"

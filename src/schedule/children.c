@@ -1,4 +1,7 @@
-/* The exits of children. One that has ended stays a zombie until its exit is chosen. */
+/* The exits of children. One that has ended stays a zombie until its exit is chosen.
+ *
+ * libuv takes SIGCHLD last in a poll, and so reads what a child has left in its pipes first. But it
+ * then collects all that have ended, so a second child's signal may bring an exit forward. */
 #include <stdlib.h>
 #include <sys/wait.h>
 
@@ -9,6 +12,7 @@ typedef struct held_child {
   held_event event;
   pid_t pid;
   task *collect;
+  bool shares_signal;
 } held_child;
 
 static held_child *child_at(list *node) { return CONTAINER_OF(node, held_child, event.peers); }
@@ -33,14 +37,29 @@ bool children_include(rondo_loop *loop, pid_t pid) {
   return false;
 }
 
+static bool has_ended(pid_t pid) {
+  siginfo_t end = {0};
+  return waitid(P_PID, (id_t)pid, &end, WEXITED | WNOHANG | WNOWAIT) || end.si_pid;
+}
+
 void children_hold(scheduler *self) {
+  unsigned ended = 0, fresh = 0;
   LIST_EACH (node, &self->children) {
     held_event *event = &child_at(node)->event;
-    siginfo_t end = {0};
-    if (list_linked(&event->link)) continue;
-    if (waitid(P_PID, (id_t)child_at(node)->pid, &end, WEXITED | WNOHANG | WNOWAIT) || end.si_pid)
+    if (!list_linked(&event->link) && has_ended(child_at(node)->pid)) {
       event_hold(self, event, RONDO_CHOICE_EXIT, event->source.key);
+      fresh++;
+    }
+    ended += list_linked(&event->link);
   }
+  if (!fresh || !format_from(2)) return;
+  if (ended == 1) descriptors_note_exit(self, self->children.next == self->children.prev);
+  LIST_EACH (node, &self->children)
+    child_at(node)->shares_signal = ended > 1 && list_linked(&child_at(node)->event.link);
+}
+
+bool child_may_go(const scheduler *self, const held_event *event) {
+  return ((const held_child *)event)->shares_signal || !descriptors_precede_exit(self);
 }
 
 void child_release(held_event *event, poll_event *next) {

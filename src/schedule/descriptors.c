@@ -4,7 +4,7 @@
  * A descriptor has one event at a time, which is held for as long as the kernel goes on reporting
  * it. Signals, changes of files, stdout and stderr have none: poll delivers those as they come. */
 #include <assert.h>
-#include <rondo/private/layer.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -34,6 +34,7 @@ typedef struct descriptor {
   bool inside;   /* its other end is known to belong to the world */
   bool accepted; /* this loop has both ends of the connection */
   uint32_t pieces[MAX_CUTS], piece_count, next_piece; /* the sizes of the next reads */
+  size_t before_exit; /* bytes that must be read before a child's exit is seen */
   size_t read_size;                                   /* of the one that is under way, or 0 */
 } descriptor;
 
@@ -213,20 +214,29 @@ static void plan_pieces(descriptor *one, uint32_t value, uint32_t size) {
   free(bytes);
 }
 
-/* Where the first write ends, or 0 if there is only one. Only a child that is not on rondo needs
- * this: an actor can pause between its writes. */
-static uint32_t end_of_first_write(const scheduler *self, const descriptor *one, uint32_t size) {
-  if (!self->has_spawned || this_world->marks & RONDO_WORLD_SEVERAL) return 0;
-  uint32_t end = peer_first_write(one->watcher->fd, size);
+/* Where this machine's kernel could have ended the read, or 0: after a segment, or after the first
+ * write of a child that is not on rondo. An actor can pause between its writes instead. */
+static uint32_t first_cut(const scheduler *self, const descriptor *one, uint32_t size) {
+  bool has_stranger = self->has_spawned && !(this_world->marks & RONDO_WORLD_SEVERAL);
+  uint32_t end = size;
+  if (one->medium == MEDIUM_TCP)
+    end = peer_segment_size(one->watcher->fd);
+  else if (size > ATOMIC_SOCKET_WRITE || (one->medium == MEDIUM_LOCAL && has_stranger))
+    end = peer_first_write(one->watcher->fd, size);
   return end < size ? end : 0;
+}
+
+static bool may_cut_anywhere(const descriptor *one, uint32_t size) {
+  if (format_from(2) && !(this_world->schedule.flags & RONDO_SCHEDULE_SPLIT)) return false;
+  return one->medium != MEDIUM_LOCAL || size > ATOMIC_PIPE_WRITE;
 }
 
 static void choose_split(scheduler *self, descriptor *one, uint32_t size) {
   if (has_pieces_left(one) || !scheduler_chooses(self)) return;
   if (this_world->schedule.flags & RONDO_SCHEDULE_NO_SPLIT) return;
   if (size < 2 || one->medium == MEDIUM_OTHER) return;
-  bool is_atomic = one->medium == MEDIUM_LOCAL && size <= ATOMIC_PIPE_WRITE;
-  uint32_t only_cut = is_atomic ? end_of_first_write(self, one, size) : 0;
+  bool is_atomic = !may_cut_anywhere(one, size);
+  uint32_t only_cut = is_atomic ? first_cut(self, one, size) : 0;
   if (is_atomic && !only_cut) return;
   rondo_choice split =
       choice_about(self, &one->event, RONDO_CHOICE_SPLIT, mix(one->event.key, SPLIT_SALT));
@@ -255,6 +265,8 @@ void descriptor_release(scheduler *self, held_event *event, poll_event *next) {
     choose_split(self, one, size < LONGEST_READ ? (uint32_t)size : LONGEST_READ);
     if (has_pieces_left(one)) one->read_size = one->pieces[one->next_piece++];
   }
+  size_t taken = one->read_size ? one->read_size : one->before_exit;
+  one->before_exit -= taken < one->before_exit ? taken : one->before_exit;
   one->deliveries++;
   if (one->connects) finish_connect(self, one);
   self->chain_is_open = one->server;
@@ -274,6 +286,27 @@ void descriptor_delivered(scheduler *self, held_event *event, unsigned events) {
 size_t descriptors_read_size(rondo_loop *loop, int fd, size_t room) {
   const descriptor *one = descriptor_of(loop->scheduler, fd);
   return one && one->read_size && one->read_size < room ? one->read_size : room;
+}
+
+/* With other children, a pipe is known for this child's only if it has hung up. */
+void descriptors_note_exit(scheduler *self, bool is_only_child) {
+  LIST_EACH (node, &self->descriptors) {
+    descriptor *each = descriptor_at(node);
+    if (each->event.kind != RONDO_KIND_PIPE || !is_current(self, each)) continue;
+    struct pollfd end = {each->watcher->fd, POLLRDHUP, 0};
+    int size = 0;
+    if ((is_only_child || poll(&end, 1, 0) > 0) && ioctl(end.fd, FIONREAD, &size) == 0)
+      each->before_exit = (size_t)size;
+  }
+}
+
+bool descriptors_precede_exit(const scheduler *self) {
+  LIST_EACH (node, &self->descriptors) {
+    const descriptor *each = descriptor_at(node);
+    if (each->before_exit && is_current(self, each) && each->watcher->wanted & RONDO_READABLE)
+      return true;
+  }
+  return false;
 }
 
 void descriptors_after_connect(rondo_loop *loop, int fd) {
@@ -308,7 +341,6 @@ void descriptors_after_write(rondo_loop *loop, int fd) {
   /* A terminal is opened again under another number. */
   if ((is_output(fd) && !peer_is_inside(fd, MEDIUM_LOCAL)) || isatty(fd)) return;
   if (!choose_now(self, RONDO_CHOICE_PAUSE, 0)) return;
-  rondo_batch_flush(); /* as the timer of a batch would have */
   if (format_from(2)) descriptors_inspect_new(self); /* It may have told of a new listener. */
   this_world->changes++;
   permit_sleep(this_world->now + PAUSE_NS);

@@ -99,6 +99,7 @@ static bool is_of_job(const held_event *event) { return event->type <= RONDO_CHO
 
 static bool may_go(const scheduler *self, const held_event *event) {
   if (is_of_job(event)) return job_may_go(self, event);
+  if (event->type == RONDO_CHOICE_EXIT) return child_may_go(self, event);
   return event->type != RONDO_CHOICE_READY || descriptor_may_go(self, event);
 }
 

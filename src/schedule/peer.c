@@ -3,6 +3,7 @@
 #include <linux/sockios.h>
 #include <linux/tcp.h>
 #include <rondo/address.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 
@@ -46,12 +47,17 @@ static bool is_this_machine(const rondo_address *peer, const rondo_address *own)
   return memcmp(&peer->v6.sin6_addr, &own->v6.sin6_addr, sizeof own->v6.sin6_addr) == 0;
 }
 
-static bool tcp_peer_is_inside(int fd) {
+/* The peer's port, or 0 if it is not on this machine. */
+static unsigned local_port_of_peer(int fd) {
   rondo_address peer = {0}, own = {0};
-  if (getpeername(fd, &peer.any, &(socklen_t){sizeof peer}) < 0) return false;
-  if (getsockname(fd, &own.any, &(socklen_t){sizeof own}) < 0) return false;
-  return is_this_machine(&peer, &own) &&
-         this_world->ports[port_of(&peer) / 8] >> port_of(&peer) % 8 & 1;
+  if (getpeername(fd, &peer.any, &(socklen_t){sizeof peer}) < 0) return 0;
+  if (getsockname(fd, &own.any, &(socklen_t){sizeof own}) < 0) return 0;
+  return is_this_machine(&peer, &own) ? port_of(&peer) : 0;
+}
+
+static bool tcp_peer_is_inside(int fd) {
+  unsigned port = local_port_of_peer(fd);
+  return port && this_world->ports[port / 8] >> port % 8 & 1;
 }
 
 /* Both ends of a socket pair name the process that made it. */
@@ -83,23 +89,31 @@ bool peer_has_bytes_under_way(int fd) {
   return state.tcpi_unacked || state.tcpi_snd_wnd >= state.tcpi_snd_mss;
 }
 
+uint32_t peer_segment_size(int fd) {
+  int size = ATOMIC_SOCKET_WRITE;
+  if (!local_port_of_peer(fd))
+    getsockopt(fd, IPPROTO_TCP, TCP_MAXSEG, &size, &(socklen_t){sizeof size});
+  return size < ATOMIC_SOCKET_WRITE ? (uint32_t)size : ATOMIC_SOCKET_WRITE;
+}
+
 /* The kernel keeps each write in a buffer of its own, and counts a buffer only if it could copy all
  * of it. So a peek into room that ends at a bad address fails unless the first write fits. */
-static bool first_write_fits(int fd, uint32_t room) {
-  unsigned char bytes[ATOMIC_PIPE_WRITE];
-  struct iovec parts[] = {{bytes, room}, {NULL, ATOMIC_PIPE_WRITE}};
+static bool first_write_fits(int fd, void *bytes, uint32_t room, uint32_t size) {
+  struct iovec parts[] = {{bytes, room}, {NULL, size}};
   return recvmsg(fd, &(struct msghdr){.msg_iov = parts, .msg_iovlen = 2}, MSG_PEEK | MSG_DONTWAIT) >
          0;
 }
 
 uint32_t peer_first_write(int fd, uint32_t size) {
   uint32_t too_small = 0, enough = size;
-  while (enough - too_small > 1) {
+  void *bytes = malloc(size);
+  while (bytes && enough - too_small > 1) {
     uint32_t middle = (too_small + enough) / 2;
-    if (first_write_fits(fd, middle))
+    if (first_write_fits(fd, bytes, middle, size))
       enough = middle;
     else
       too_small = middle;
   }
+  free(bytes);
   return enough;
 }

@@ -8,6 +8,9 @@
 /* A write of up to this size reaches a pipe whole, so no reader can see a part of it. */
 enum { ATOMIC_PIPE_WRITE = 4096 };
 
+/* The same for a Unix socket, and for TCP within a machine, whose first segments are of this size. */
+enum { ATOMIC_SOCKET_WRITE = 32768 };
+
 /* A local one is a socket pair; a named one is a Unix socket with a path. */
 typedef enum medium {
   MEDIUM_OTHER,
@@ -35,8 +38,11 @@ bool peer_is_outside(int fd, medium medium);
 /* Whether the kernel holds bytes back that the peer has room for, or may have. */
 bool peer_has_bytes_under_way(int fd);
 
-/* Of the `size` bytes that wait in a Unix socket, at most ATOMIC_PIPE_WRITE, how many came with the
- * first write. */
+/* The most that one TCP segment from the peer is sure to hold. */
+uint32_t peer_segment_size(int fd);
+
+/* Of the `size` bytes that wait in a Unix socket, how many came with the first write, or with the
+ * first part of a long one. */
 uint32_t peer_first_write(int fd, uint32_t size);
 
 #endif

@@ -189,6 +189,8 @@ void descriptor_release(scheduler *self, held_event *event, poll_event *next);
 void descriptor_delivered(scheduler *self, held_event *event, unsigned events);
 bool descriptors_reach_outside(scheduler *self);
 size_t descriptors_read_size(rondo_loop *loop, int fd, size_t room);
+void descriptors_note_exit(scheduler *self, bool is_only_child);
+bool descriptors_precede_exit(const scheduler *self);
 void descriptors_after_connect(rondo_loop *loop, int fd);
 size_t descriptors_take_write(rondo_loop *loop, int fd, const struct iovec *pieces, size_t count);
 void descriptors_before_end(rondo_loop *loop, int fd, bool closes);
@@ -198,6 +200,7 @@ void descriptors_after_write(rondo_loop *loop, int fd);
 void children_add(rondo_loop *loop, pid_t pid, task *collect);
 bool children_include(rondo_loop *loop, pid_t pid);
 void children_hold(scheduler *self);
+bool child_may_go(const scheduler *self, const held_event *event);
 void child_release(held_event *event, poll_event *next);
 
 /* file_dates.c */
