@@ -18,7 +18,7 @@ typedef struct checks {
 
 static int report(void *context, const ending *end) {
   checks *checks = context;
-  if (checks->world) replay_end(checks->world, end != NULL);
+  if (checks->world) replay_end(checks->world, end);
   return test_flags_end(&checks->tests, end != NULL);
 }
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 
 #include "agent.h"
 #include "explore/words.h"
@@ -12,6 +13,7 @@
 #include "message.h"
 #include "options.h"
 #include "preload.h"
+#include "trace/recorded.h"
 #include "tests/records.h"
 
 #define CLOCK_FILE "librondo-clock.so"
@@ -56,7 +58,11 @@ const rondo_schedule *schedule_option(const subcommand *self, const char *token)
   return &schedule;
 }
 
+/* The exit status of the run that the token was taken from, if that is known, or else 0. */
+static int failure;
+
 int replay_begin(rondo_world **world, const rondo_schedule *schedule) {
+  if (schedule && schedule->outcome) failure = (int)schedule->outcome - 1;
   int status = schedule_prepare();
   if (!status && schedule) status = tests_follow();
   return status ? status
@@ -83,6 +89,9 @@ static void print_divergence(const rondo_world *world, const rondo_world_report 
     if (first != last) fputs(" and ", stderr);
     if (first != last) print_step(world, run, last);
   }
+}
+
+static void print_causes(const rondo_world_report *run) {
   fputs(
       ".\nrondo: Either the program has changed, or it depends on what a schedule does not "
       "control: ",
@@ -91,11 +100,23 @@ static void print_divergence(const rondo_world *world, const rondo_world_report 
   fputs(".\n", stderr);
 }
 
-void replay_end(rondo_world *world, bool started) {
+/* A failure that has come again needs no word, even if what lies around it took another course. */
+static void judge_replay(const rondo_world *world, int wait_status) {
   rondo_world_report run = {.size = sizeof run};
   rondo_world_get_report(world, &run);
   size_t first = 0, last = 0;
-  if (started && rondo_world_diverged(world, &first, &last))
+  int status = WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+  if (failure && status == failure && run.choice_count) return;
+  if (rondo_world_diverged(world, &first, &last))
     print_divergence(world, &run, first, last);
+  else if (failure && !status)
+    fprintf(stderr, "rondo: the run kept to the schedule, but did not fail with status %d", failure);
+  else
+    return;
+  print_causes(&run);
+}
+
+void replay_end(rondo_world *world, const ending *end) {
+  if (end) judge_replay(world, end->wait_status);
   rondo_world_destroy(world);
 }

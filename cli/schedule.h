@@ -17,10 +17,12 @@ int schedule_create_world(rondo_world **world, const rondo_schedule *schedule, u
 /* Reads the value of --schedule. It reports a wrong one, and exits. The result is static. */
 const rondo_schedule *schedule_option(const subcommand *self, const char *token);
 
+struct ending;
+
 /* Both of the first two, for one run. Without a schedule it is the usual order. */
 int replay_begin(rondo_world **world, const rondo_schedule *schedule);
 
-/* Says whether the run kept to its schedule, if it started, and destroys the world. */
-void replay_end(rondo_world *world, bool started);
+/* Says if the run was not the token's, and destroys the world. `end` is NULL if it never started. */
+void replay_end(rondo_world *world, const struct ending *end);
 
 #endif

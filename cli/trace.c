@@ -139,7 +139,7 @@ static int report(void *context, const ending *end) {
       end ? recorded_send(request->directory, request->command, end, create_views(request, stderr))
           : 0;
   why_alive_show(request->directory);
-  if (request->world) replay_end(request->world, end != NULL);
+  if (request->world) replay_end(request->world, end);
   remove_directory(request->directory);
   int unmatched = test_flags_end(&request->tests, end != NULL);
   return status ? EXIT_OWN_FAILURE : unmatched;

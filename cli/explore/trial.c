@@ -141,6 +141,7 @@ static void finish(trial *trial) {
   while (waitpid(trial->pid, &status, 0) < 0 && errno == EINTR) continue;
   trial->signal = WIFSIGNALED(status) && !trial->hung ? WTERMSIG(status) : 0;
   trial->code = trial->hung ? EXIT_HUNG : trial->signal ? 128 + trial->signal : WEXITSTATUS(status);
+  if (!trial->hung) rondo_world_set_status(trial->world, trial->code);
   trial->taken = real_now() - trial->began;
   trial->done = true;
   rondo_world_end(trial->world);

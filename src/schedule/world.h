@@ -86,6 +86,7 @@ typedef struct world_state {
   unsigned flags;    /* rondo_world_flags */
   atomic_uint marks; /* rondo_world_marks */
   atomic_uint loops;
+  uint32_t outcome; /* as in rondo_schedule, once the run has ended */
   atomic_int root; /* the first process to enter */
 
   int owner;         /* the process that made its file, or 0 */

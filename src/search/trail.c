@@ -18,8 +18,13 @@ static int checksum_at(uint32_t number, uint32_t length) {
   return is_power && __builtin_ctz(number) < RONDO_TRAIL_SIZE - 1 ? __builtin_ctz(number) : -1;
 }
 
+void rondo_world_set_status(rondo_world *world, int status) {
+  world->state->outcome = (uint32_t)status + 1;
+}
+
 void rondo_world_get_schedule(const rondo_world *world, rondo_schedule *schedule) {
   schedule_copy(schedule, &world->state->schedule);
+  schedule->outcome = world->state->outcome;
   schedule->length = 0;
   EACH_CHOICE (each, world) schedule->length += !choice_is(each, RONDO_FORM_NOTE);
   uint32_t sum = 0, number = 0;

@@ -2,7 +2,9 @@
 const assert = require('node:assert');
 const { spawn } = require('node:child_process');
 
-const child = spawn(process.execPath, ['--print', '6 * 7']);
-let output = '';
-child.stdout.on('data', (chunk) => (output += chunk));
-child.on('close', () => assert.strictEqual(output, '42\n'));
+for (const question of ['6 * 7', '50 - 8']) {
+  const child = spawn(process.execPath, ['--print', question]);
+  let output = '';
+  child.stdout.on('data', (chunk) => (output += chunk));
+  child.on('close', () => assert.strictEqual(output, '42\n'));
+}

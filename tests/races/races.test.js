@@ -19,10 +19,14 @@ const full = Boolean(process.env.RONDO_TEST_FULL);
 const named = (pattern) => fs.readdirSync(__dirname).filter((file) => pattern.test(file));
 const commandFor = (file) => [node, path.join(__dirname, file)];
 
+// On loopback a short write arrives whole.
+const NEEDS_NETWORK = /-(async-data-handler|json-per-chunk|short-header|split-character)\.js$/;
+const flagsFor = (file) => (NEEDS_NETWORK.test(file) ? ['--split'] : []);
+
 // A shorter search is the beginning of a longer one.
 function findFailure(file) {
   for (let runs = 1; runs <= 25; runs++) {
-    const { outcomes } = explore(['--runs', runs, '--by', 'exit'], commandFor(file));
+    const { outcomes } = explore(['--runs', runs, '--by', 'exit', ...flagsFor(file)], commandFor(file));
     const failure = outcomes.find(({ exit }) => exit !== 0);
     if (failure) return { runs, ...failure };
   }
@@ -56,7 +60,7 @@ test('the mean number of runs to a failure is at most 2', plainOnly, (t) => {
 
 for (const file of named(/^(fixed|correct)-/)) {
   test(`${file} raises no alarm`, plainOnly, () => {
-    const { status, outcomes } = explore(['--runs', full ? 100 : 5], commandFor(file));
+    const { status, outcomes } = explore(['--runs', full ? 100 : 5, ...flagsFor(file)], commandFor(file));
     assert.equal(status, 0, JSON.stringify(outcomes));
   });
 }

@@ -148,7 +148,7 @@ test('a timer may come before the news of a changed file', plainOnly, () => {
   assert.deepEqual(explore(['--runs', 2], command).outcomes.map(({ exit }) => exit), [0, 1]);
 });
 
-test('reads are split unless --no-split says not to, which a token keeps', plainOnly, () => {
+test('a short write is read whole, unless --split says otherwise, which a token keeps', plainOnly, () => {
   const command = script(`
     const net = require('node:net');
     const server = net.createServer((socket) => {
@@ -156,8 +156,20 @@ test('reads are split unless --no-split says not to, which a token keeps', plain
       server.close();
     });
     server.listen(0, '127.0.0.1', () => net.connect(server.address().port, '127.0.0.1').end('abcdef'));`);
-  assert.deepEqual(ordersOf(explore(['--runs', 1], command)), ['a bc de f']);
-  const [whole] = explore(['--runs', 1, '--no-split'], command).outcomes;
-  assert.equal(whole.stdout, 'abcdef\n');
-  assert.equal(replay(whole.schedule, command).stdout, 'abcdef\n');
+  assert.deepEqual(ordersOf(explore(['--runs', 1], command)), ['abcdef']);
+  const [cut] = explore(['--runs', 1, '--split'], command).outcomes;
+  assert.equal(cut.stdout, 'a\nbc\nde\nf\n');
+  assert.equal(replay(cut.schedule, command).stdout, cut.stdout);
+});
+
+test('a long write is cut after a segment, unless --no-split says not to', plainOnly, () => {
+  const command = script(`
+    const net = require('node:net');
+    const server = net.createServer((socket) => {
+      socket.on('data', (chunk) => console.log(chunk.length));
+      server.close();
+    });
+    server.listen(0, '127.0.0.1', () => net.connect(server.address().port, '127.0.0.1').end(Buffer.alloc(40000)));`);
+  assert.deepEqual(ordersOf(explore(['--runs', 1], command)), ['32768 7232']);
+  assert.deepEqual(ordersOf(explore(['--runs', 1, '--no-split'], command)), ['40000']);
 });

@@ -28,6 +28,9 @@ RONDO_PRIVATE void rondo_schedule_answer(rondo_loop *loop, const char *place,
  * workers that it starts are in the scope too. */
 RONDO_PRIVATE void rondo_schedule_set_scope(rondo_loop *loop, uint32_t scope);
 
+/* Gives rondo_world_get_schedule the exit status of the run, for the schedule's `outcome`. */
+RONDO_PRIVATE void rondo_world_set_status(rondo_world *world, int status);
+
 /* The scope in which a choice of the world's log was made, or 0. */
 RONDO_PRIVATE uint32_t rondo_world_scope_of(const rondo_world *world, const rondo_choice *choice);
 
