@@ -87,6 +87,8 @@ static void visit_thread(walk *walk, int pid, int tid, bool foreign, unsigned de
   if (facts.state == 'R' || facts.state == 'D') {
     walk->found.busy = true;
     walk->found.cpu += facts.cpu;
+  } else if (!skips && !facts.state && tid != pid) {
+    walk->found.busy = true; /* It is dying, and its process has not ended until it is gone. */
   } else if (facts.state && foreign) {
     judge_foreign(&walk->found, pid, tid);
   }
