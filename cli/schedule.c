@@ -13,8 +13,8 @@
 #include "message.h"
 #include "options.h"
 #include "preload.h"
-#include "trace/recorded.h"
 #include "tests/records.h"
+#include "trace/recorded.h"
 
 #define CLOCK_FILE "librondo-clock.so"
 
@@ -110,7 +110,8 @@ static void judge_replay(const rondo_world *world, int wait_status) {
   if (rondo_world_diverged(world, &first, &last))
     print_divergence(world, &run, first, last);
   else if (failure && !status)
-    fprintf(stderr, "rondo: the run kept to the schedule, but did not fail with status %d", failure);
+    fprintf(stderr, "rondo: the run kept to the schedule, but did not fail with status %d",
+            failure);
   else
     return;
   print_causes(&run);

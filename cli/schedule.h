@@ -22,7 +22,8 @@ struct ending;
 /* Both of the first two, for one run. Without a schedule it is the usual order. */
 int replay_begin(rondo_world **world, const rondo_schedule *schedule);
 
-/* Says if the run was not the token's, and destroys the world. `end` is NULL if it never started. */
+/* Says if the run was not the token's, and destroys the world. `end` is NULL if it never started.
+ */
 void replay_end(rondo_world *world, const struct ending *end);
 
 #endif

@@ -14,6 +14,7 @@
 #include <rondo/private/layer.h>
 
 #include "io/cork.h"
+#include "io/schedule_hooks.h"
 #include "io/stream.h"
 #include "os/monotonic.h"
 
@@ -76,6 +77,8 @@ static void hold(write_batch *batch, stream *stream) {
 
 void batch_before_write(stream *stream, size_t size) {
   rondo_loop *loop = stream->handle.loop;
+  /* Under a schedule, the cork's timer would decide what the schedule is to. */
+  if (io_hooks) return;
   if (stream->batching < BATCHING_ON || size >= LARGE_WRITE || !loop_runs_here(loop)) {
     rondo_batch_flush();
     return;

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "schedule/cuts.h"
+#include "schedule/date.h"
 #include "schedule/hash.h"
 #include "schedule/peer.h"
 #include "schedule/requests.h"
@@ -35,7 +36,7 @@ typedef struct descriptor {
   bool accepted; /* this loop has both ends of the connection */
   uint32_t pieces[MAX_CUTS], piece_count, next_piece; /* the sizes of the next reads */
   size_t before_exit; /* bytes that must be read before a child's exit is seen */
-  size_t read_size;                                   /* of the one that is under way, or 0 */
+  size_t read_size;   /* of the one that is under way, or 0 */
 } descriptor;
 
 static descriptor *descriptor_at(list *node) { return CONTAINER_OF(node, descriptor, event.peers); }
@@ -251,7 +252,9 @@ static void finish_connect(scheduler *self, descriptor *one) {
   one->connects = false;
   if (!peer_is_outside(one->watcher->fd, one->medium)) return;
   one->server = server_link_create(self, &one->event, one->watcher->fd);
-  if (scheduler_chooses(self)) world_mark(RONDO_WORLD_OUTSIDE);
+  if (!scheduler_chooses(self)) return;
+  world_mark(RONDO_WORLD_OUTSIDE);
+  date_keep_real();
 }
 
 void descriptor_release(scheduler *self, held_event *event, poll_event *next) {

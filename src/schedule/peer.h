@@ -8,7 +8,8 @@
 /* A write of up to this size reaches a pipe whole, so no reader can see a part of it. */
 enum { ATOMIC_PIPE_WRITE = 4096 };
 
-/* The same for a Unix socket, and for TCP within a machine, whose first segments are of this size. */
+/* The same for a Unix socket, and for TCP within a machine, whose first segments are of this size.
+ */
 enum { ATOMIC_SOCKET_WRITE = 32768 };
 
 /* A local one is a socket pair; a named one is a Unix socket with a path. */

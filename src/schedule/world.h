@@ -87,7 +87,7 @@ typedef struct world_state {
   atomic_uint marks; /* rondo_world_marks */
   atomic_uint loops;
   uint32_t outcome; /* as in rondo_schedule, once the run has ended */
-  atomic_int root; /* the first process to enter */
+  atomic_int root;  /* the first process to enter */
 
   int owner;         /* the process that made its file, or 0 */
   bool has_schedule; /* or else it is only for virtual time */
