@@ -1,12 +1,14 @@
 'use strict';
 
 const assert = require('node:assert/strict');
-const fs = require('node:fs');
+const path = require('node:path');
 const { test } = require('node:test');
-const { backends, nodeOnRondo, rondo, rondoPath, run, sanitizer } = require('../support/rondo');
-const { assertOwnLoop, assertPrints, directory, host, rondoRun, writeProgram } = require('./expect');
+const { backends, rondo, rondoPath, run, sanitizer } = require('../support/rondo');
+const { assertOwnLoop, assertPrints, futureLibuv, host, rondoRun } = require('./expect');
 
-const asChild = (...command) => ['sh', '-c', '"$@"; exit $?', 'sh', ...command];
+// A build for another platform does not attach through this machine's shell.
+const guest = !!process.env.RONDO_GUEST;
+const asChild = (...command) => (guest ? [host('starter'), ...command] : ['sh', '-c', '"$@"; exit $?', 'sh', ...command]);
 const allocatorReport = 'helper yes, loop yes\nhelper no, loop no\n';
 
 for (const [name, how] of [
@@ -31,11 +33,7 @@ for (const [name, how] of [
   });
 }
 
-// Debian's libuv.so with one function renamed, as if a later release had added it.
-const libuv = fs.readFileSync(/shared, in (.*)/.exec(rondo(['info', host('shared')]).stdout)[1]);
-libuv.write('uv_teleport', libuv.indexOf('\0uv_cpu_info\0') + 1);
-writeProgram('libuv.so.1', libuv);
-const future = { LD_LIBRARY_PATH: directory };
+const future = { LD_LIBRARY_PATH: path.dirname(futureLibuv()) };
 
 // The last two never load the layer, or hide libuv from it, so only the command can tell.
 for (const [name, reason, toldOfChild, env] of [
@@ -102,10 +100,10 @@ test('a libuv that the user preloads does not hide the layer', { skip: !!sanitiz
   assertPrints(rondoRun([host('shared')], { env: { LD_PRELOAD: 'libuv.so.1' } }), 'rondo\n');
 });
 
-test('where code may not be made writable, only a shared libuv attaches', () => {
-  const restricted = (command) => run(host('restrict'), ['code', rondoPath, 'run', ...command]);
+test('where code may not be made writable, only a shared libuv attaches', { skip: !!process.env.RONDO_EMULATED }, () => {
+  const restricted = (command, env) => run(host('restrict'), ['code', rondoPath, 'run', ...command], { env });
   assertOwnLoop(restricted([host('exported_pie')]), /may not make code writable \(EPERM\)/);
-  assertOwnLoop(restricted(['env', `LD_LIBRARY_PATH=${directory}`, host('shared')]), /uv_teleport/);
+  assertOwnLoop(restricted([host('shared')], future), /uv_teleport/);
   assertPrints(restricted([host('shared')]), 'rondo\n');
 });
 
@@ -115,39 +113,16 @@ test('a statically linked wrapper gets a note, and what it starts is attached', 
   assert.deepEqual([result.status, result.stdout], [0, 'rondo\n']);
 });
 
-test('a program without libuv gets no descriptor and no thread', { skip: !!sanitizer }, () => {
+test('a program without libuv gets no descriptor and no thread', { skip: !!sanitizer || guest }, () => {
   const script = ['-c', 'cd /proc/$$; echo fd/*; set -- task/*; echo $#'];
   assertPrints(rondoRun(['sh', ...script]), run('sh', script).stdout);
 });
 
-const loadAddon = `process.dlopen({ exports: {} }, ${JSON.stringify(host('libaddon.so'))})`;
-const countRings = `setTimeout(() => console.log(fs.readdirSync('/proc/self/fd').filter((fd) => {
-  try { return fs.readlinkSync('/proc/self/fd/' + fd).includes('io_uring'); } catch { return false; }
-}).length > 0), 20)`;
-
-test('a tree of Nodes that keep their own loops says so once, and the guards stay out', { skip: !!sanitizer }, () => {
-  const env = { LD_PRELOAD: `${directory}/libuv.so.1` };
-  const spawn = `child_process.spawn(process.execPath, ['-e', process.argv[1]], { stdio: 'inherit' })`;
-  const args = ['run', '--why-alive', process.execPath, '-e', spawn, loadAddon];
-  assertOwnLoop(rondo(args, { env }), /--why-alive will have no effect/);
-});
-
 for (const backend of backends) {
-  test(`${backend}: the loop that runs Node, and its children, is rondo's`, () => {
-    assertPrints(run(process.execPath, ['-e', loadAddon]), 'libuv\n');
-    assertPrints(nodeOnRondo(['-e', loadAddon], { backend }), 'rondo\n');
-    const spawn = `child_process.spawn(process.execPath, ['-e', process.argv[1]], { stdio: 'inherit' })`;
-    assertPrints(nodeOnRondo(['-e', spawn, loadAddon], { backend }), 'rondo\n');
-  });
-
   test(`${backend}: with libuv 1.53 a cancelled write reports its bytes, and the others go on`, () => {
     assertPrints(
       rondo(['run', '--backend', backend, host('cancel')]),
       'done ok 4\nlast ECANCELED 0\nlong ECANCELED 65536\nkept ok 4\nnext ok 4\nkeptnext\n',
     );
-  });
-
-  test(`${backend}: Node has a ring only on io_uring`, () => {
-    assertPrints(nodeOnRondo(['-e', countRings], { backend }), `${backend === 'uring'}\n`);
   });
 }

@@ -18,6 +18,13 @@ function writeProgram(name, contents, mode = 0o755) {
   return file;
 }
 
+// Debian's libuv.so with one function renamed, as if a later release had added it.
+function futureLibuv() {
+  const libuv = fs.readFileSync(/shared, in (.*)/.exec(rondo(['info', host('shared')]).stdout)[1]);
+  libuv.write('uv_teleport', libuv.indexOf('\0uv_cpu_info\0') + 1);
+  return writeProgram('libuv.so.1', libuv);
+}
+
 // The command succeeded, and rondo added no words.
 function assertPrints(result, stdout) {
   assert.deepEqual(result, { status: 0, signal: null, stdout, stderr: '' });
@@ -37,4 +44,4 @@ function assertRefused(result, status, message) {
   assert.deepEqual([result.status, result.stdout], [status, '']);
 }
 
-module.exports = { assertOwnLoop, assertPrints, assertRefused, directory, host, rondoRun, writeProgram };
+module.exports = { assertOwnLoop, assertPrints, assertRefused, directory, futureLibuv, host, rondoRun, writeProgram };

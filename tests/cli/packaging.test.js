@@ -19,8 +19,9 @@ const without = (names, pattern) => names.filter((name) => !pattern.test(name));
 test("the libraries export only rondo_*, and the layer libuv's names too", () => {
   assert.deepEqual(without(symbols('librondo.a', '-g', '--defined-only'), /^rondo_/), []);
   assert.deepEqual(without(symbols('librondo.so', '-D', '--defined-only'), /^rondo_\w+@@RONDO_/), []);
-  // It stands in for these of the C library, to notice a new seccomp filter.
-  assert.deepEqual(without(symbols('librondo-uv.so', '-D', '--defined-only'), /^(rondo|uv)_/), ['prctl', 'syscall']);
+  // It stands in for these of the C library, to notice a new seccomp filter, and a program's end.
+  const stoodIn = ['_exit', 'execv', 'execve', 'execvp', 'execvpe', 'prctl', 'syscall'];
+  assert.deepEqual(without(symbols('librondo-uv.so', '-D', '--defined-only'), /^(rondo|uv)_/), stoodIn);
 });
 
 test('the layer needs nothing but the C library', { skip: !!sanitizer }, () => {
