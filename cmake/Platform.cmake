@@ -15,6 +15,7 @@ set(RONDO_PLATFORM ${CMAKE_SYSTEM_PROCESSOR})
 if(NOT RONDO_GLIBC)
   string(APPEND RONDO_PLATFORM -musl)
   add_compile_options("SHELL:-include \"${PROJECT_SOURCE_DIR}/src/os/libc/musl.h\"")
+  add_link_options(LINKER:--eh-frame-hdr)
 endif()
 
 set(libc_sources "")

@@ -18,6 +18,8 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *frame, void *contex
 }
 
 __attribute__((noinline)) int call_stack(void **frames, int capacity) {
+  /* The unwinder aborts if it has no table for itself, as in a program that musl-gcc has linked. */
+  if (!_Unwind_FindEnclosingFunction((char *)call_stack + 1)) return 0;
   walk walk = {__builtin_return_address(0), frames, 0,
                capacity < CALL_STACK_MAX ? capacity : CALL_STACK_MAX};
   _Unwind_Backtrace(add_frame, &walk);

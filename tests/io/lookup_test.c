@@ -27,7 +27,9 @@ static void a_name_gives_addresses_with_the_port(void **state) {
   assert_lookup(*state, "localhost", AF_INET, "127.0.0.1/80");
   assert_lookup(*state, "::1", AF_UNSPEC, "::1/80");
   assert_lookup(*state, "127。0。0。1", AF_UNSPEC, "127.0.0.1/80");
+#ifdef __GLIBC__ /* musl has told this from an unknown name only since 1.2.4. */
   assert_lookup(*state, "::1", AF_INET, "ENODATA");
+#endif
 }
 
 static void log_host(void *context, int status, const char *host) {
