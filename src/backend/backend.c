@@ -31,6 +31,7 @@ static int open_set(backend *backend, int wake_fd) {
 }
 
 int backend_open(backend *backend, rondo_backend choice, int wake_fd) {
+  seccomp_review();
   backend->ops = choice == RONDO_BACKEND_EPOLL ? &epoll_backend : &uring_backend;
   backend->ring_demanded = choice == RONDO_BACKEND_URING;
   int error = open_set(backend, wake_fd);

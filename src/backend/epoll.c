@@ -32,7 +32,6 @@ static int wait_precisely(backend *backend, struct epoll_event *found, int capac
                           rondo_time timeout) {
   enum { UNTRIED, USABLE, MISSING };
   static atomic_int state;
-  if (state == UNTRIED) seccomp_review();
   if (state == MISSING || !seccomp_allows(CALLS_PRECISE_WAIT)) return -ENOSYS;
   struct timespec limit = timespec_of(timeout);
   long count = syscall(SYS_epoll_pwait2, backend->epoll_fd, found, capacity, &limit,
@@ -52,9 +51,8 @@ static int wait_on_set(backend *backend, struct epoll_event *found, int capacity
     rondo_time rounded = timeout / RONDO_MILLISECOND + !whole;
     milliseconds = rounded > INT_MAX ? INT_MAX : (int)rounded;
   }
-  int count = timeout && backend->blocked
-                  ? epoll_pwait(backend->epoll_fd, found, capacity, milliseconds, backend->blocked)
-                  : epoll_wait(backend->epoll_fd, found, capacity, milliseconds);
+  const sigset_t *blocked = timeout ? backend->blocked : NULL;
+  int count = epoll_pwait(backend->epoll_fd, found, capacity, milliseconds, blocked);
   return count < 0 ? 0 : count;
 }
 

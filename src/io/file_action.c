@@ -13,13 +13,14 @@
 #include "io/file_entries.h"
 #include "io/file_probe.h"
 #include "io/schedule_hooks.h"
+#include "pool/pool.h"
 
 static int follow_flag(const rondo_file_op *op) {
   return op->flags & RONDO_FILE_NO_FOLLOW ? AT_SYMLINK_NOFOLLOW : 0;
 }
 
 static int64_t run_open(rondo_file_op *op) {
-  return file_result(open(op->path, op->flags | O_CLOEXEC, op->mode));
+  return pool_open(op->path, op->flags | O_CLOEXEC, op->mode);
 }
 
 /* The descriptor is gone even if the call was interrupted. */

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "io/file_action.h"
+#include "pool/pool.h"
 
 enum { CHUNK = 16 * 1024, LARGEST_TRANSFER = 1 << 30 };
 
@@ -112,8 +113,8 @@ static int copy_to_path(int from, const char *path, int flags) {
   if (fstat(from, &source) < 0) return -errno;
   if (S_ISDIR(source.st_mode)) return -EISDIR;
   int exclusive = flags & RONDO_FILE_EXCLUSIVE ? O_EXCL : 0;
-  int to = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | exclusive, source.st_mode);
-  if (to < 0) return -errno;
+  int to = pool_open(path, O_WRONLY | O_CREAT | O_CLOEXEC | exclusive, source.st_mode);
+  if (to < 0) return to;
   int status = (int)file_result(fstat(to, &old));
   /* Copying a file onto itself must leave it as it is, not truncate or remove it. */
   bool same = old.st_dev == source.st_dev && old.st_ino == source.st_ino;
@@ -124,8 +125,8 @@ static int copy_to_path(int from, const char *path, int flags) {
 }
 
 int64_t file_copy(rondo_file_op *op) {
-  int from = open(op->path, O_RDONLY | O_CLOEXEC);
-  if (from < 0) return -errno;
+  int from = pool_open(op->path, O_RDONLY | O_CLOEXEC, 0);
+  if (from < 0) return from;
   int status = copy_to_path(from, op->to, op->flags);
   close(from);
   return status;

@@ -6,7 +6,6 @@
 #include "io/file_inline.h"
 #include "io/schedule_hooks.h"
 #include "pool/job.h"
-#include "pool/pool.h"
 
 /* About a millisecond of copying, after which timers and sockets get their turn. */
 enum { TURN_BUDGET = 4 * 1024 * 1024 };
@@ -56,7 +55,6 @@ int rondo_file_start(rondo_loop *loop, rondo_job *job, rondo_file_op *op, rondo_
 
 void rondo_file_work(rondo_file_op *op) {
   if (op->internal[RESULT] == FILE_MOUNT_UNKNOWN) file_inline_prepare(op);
-  if (op->action == RONDO_FILE_OPEN) pool_job_opens(op->path);
   op->internal[RESULT] = rondo_file_run(op);
 }
 

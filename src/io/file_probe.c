@@ -1,3 +1,5 @@
+/* Loops' threads probe, and pool threads learn the kinds of mounts. They share only atomics, each
+ * of which is right by itself: a stale value sends an operation to the pool. */
 #include "io/file_probe.h"
 
 #include <fcntl.h>

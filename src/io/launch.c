@@ -19,6 +19,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "os/seccomp.h"
+
 enum { STANDARD_SIGNALS = 32, CHANGES_IDENTITY = RONDO_SPAWN_SET_UID | RONDO_SPAWN_SET_GID };
 
 typedef struct plan {
@@ -159,7 +161,7 @@ __attribute__((noinline, noreturn)) static void run_child(const plan *plan) {
  * core dumps, and the other user could freeze the parent by stopping the child before its exec. */
 __attribute__((noinline)) static pid_t start_child(const plan *plan) {
   pid_t pid;
-  if (plan->options->flags & (RONDO_SPAWN_FORK | CHANGES_IDENTITY))
+  if (plan->options->flags & (RONDO_SPAWN_FORK | CHANGES_IDENTITY) || !seccomp_allows(CALLS_VFORK))
     pid = fork();
   else
     pid = vfork();           // NOLINT(clang-analyzer-security.insecureAPI.vfork)

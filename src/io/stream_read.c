@@ -6,6 +6,7 @@
 #include "io/schedule_hooks.h"
 #include "io/stream.h"
 #include "loop/dispatch.h"
+#include "os/seccomp.h"
 
 enum {
   BUFFER_SIZE = 64 * 1024,
@@ -64,8 +65,9 @@ static ssize_t read_once(stream *stream, struct iovec buffer) {
     if (stream->flags & RONDO_STREAM_PASS_FDS) {
       size = read_with_fds(stream, buffer);
     } else {
-      size = stream->not_socket ? read(fd, buffer.iov_base, buffer.iov_len)
-                                : recv(fd, buffer.iov_base, buffer.iov_len, MSG_DONTWAIT);
+      size = stream->not_socket || !seccomp_allows(CALLS_SOCKET_IO)
+                 ? read(fd, buffer.iov_base, buffer.iov_len)
+                 : recv(fd, buffer.iov_base, buffer.iov_len, MSG_DONTWAIT);
       if (size < 0) size = -errno;
     }
     if (size == -ENOTSOCK && !stream->not_socket)

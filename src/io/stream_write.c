@@ -10,6 +10,7 @@
 #include "io/schedule_hooks.h"
 #include "io/stream.h"
 #include "loop/dispatch.h"
+#include "os/seccomp.h"
 
 enum { WRITES_PER_TURN = 32 }; /* so that a fast peer does not starve the others */
 
@@ -40,7 +41,7 @@ size_t rondo_write_op_size(void) { return sizeof(rondo_write_op); }
 
 static ssize_t send_pieces(const stream *stream, const struct iovec *pieces, size_t count, int fd) {
   int flags = stream->flags & RONDO_STREAM_SIGPIPE ? 0 : MSG_NOSIGNAL;
-  if (count == 1 && fd < 0)
+  if (count == 1 && fd < 0 && seccomp_allows(CALLS_SOCKET_IO))
     return send(stream->watcher.fd, pieces->iov_base, pieces->iov_len, flags);
   struct msghdr message = {.msg_iov = (struct iovec *)pieces, .msg_iovlen = count};
   alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof fd)] = {0};
@@ -60,6 +61,12 @@ static size_t bytes_in(const struct iovec *pieces, size_t count) {
   return bytes;
 }
 
+/* Under a filter that may forbid the socket calls, a libuv program gets the calls of libuv. */
+static bool writes_as_file(const stream *stream) {
+  return stream->not_socket ||
+         (stream->flags & RONDO_STREAM_SIGPIPE && !seccomp_allows(CALLS_SOCKET_IO));
+}
+
 static ssize_t write_once(stream *stream, const struct iovec *pieces, size_t count, int fd) {
   if (count > IOV_MAX) count = IOV_MAX;
   size_t taken = 0;
@@ -68,7 +75,7 @@ static ssize_t write_once(stream *stream, const struct iovec *pieces, size_t cou
   if (taken) return (ssize_t)taken;
   batch_before_write(stream, bytes_in(pieces, count));
   for (;;) {
-    ssize_t size = !stream->not_socket || fd >= 0 ? send_pieces(stream, pieces, count, fd)
+    ssize_t size = !writes_as_file(stream) || fd >= 0 ? send_pieces(stream, pieces, count, fd)
                    : count == 1 ? write(stream->watcher.fd, pieces->iov_base, pieces->iov_len)
                                 : writev(stream->watcher.fd, pieces, (int)count);
     if (size > 0 && io_hooks) io_hooks->after_write(stream->handle.loop, stream->watcher.fd);

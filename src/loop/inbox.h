@@ -12,7 +12,7 @@ enum inbox_bits {
   INBOX_RESULTS = 1 << 0, /* `results` may hold something */
   INBOX_WAKEUPS = 1 << 1, /* a wake-up handle was sent */
   INBOX_ASLEEP = 1 << 2,  /* the loop will see news only through `fd` */
-  INBOX_FIRST = 1 << 3,   /* no descriptor was ready when the wake-up was sent */
+  INBOX_FIRST = 1 << 3,   /* no descriptor was ready when the first news came */
 };
 
 /* On a cache line of its own, since other threads write to it. */

@@ -85,8 +85,20 @@ static __attribute__((noinline)) bool wait_for_events(rondo_loop *loop, rondo_ti
   return false;
 }
 
+bool poll_would_come_first(const rondo_loop *loop) {
+  return loop->flags & RONDO_LOOP_LIBUV_RULES && !backend_has_ready(&loop->poller.backend);
+}
+
+/* A sleeping loop learns the order from the kernel. One that is awake gets no event for its inbox,
+ * so the first to post finds out. */
+void poll_post(rondo_loop *loop, unsigned news) {
+  bool first = !inbox_peek(&loop->inbox) && poll_would_come_first(loop);
+  inbox_post(&loop->inbox, news | (first ? INBOX_FIRST : 0));
+}
+
 void poll_read_inbox(rondo_loop *loop) {
   unsigned news = inbox_take(&loop->inbox);
+  loop->poller.inbox_first |= results_come_first(loop);
   results_collect(loop, news & INBOX_RESULTS, poll_has_work_at_hand(loop));
   loop->poller.wakeups_due |= (news & INBOX_WAKEUPS) != 0;
 }

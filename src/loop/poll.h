@@ -49,6 +49,14 @@ rondo_time poll_timeout(rondo_loop *loop);
 
 void poll_run(rondo_loop *loop, bool may_wait);
 
+/* libuv takes what other threads post and what descriptors bring in the order it came. So a thread
+ * that posts a message and then writes to a socket is heard in that order. This says whether news
+ * that came now would go before all descriptors. Any thread may ask. */
+bool poll_would_come_first(const rondo_loop *loop);
+
+/* inbox_post, for news that takes its place in that order. */
+void poll_post(rondo_loop *loop, unsigned news);
+
 /* Gathers what other threads have posted. */
 void poll_read_inbox(rondo_loop *loop);
 

@@ -23,7 +23,10 @@ typedef enum job_queue_state { JOB_OUT_OF_QUEUE, JOB_BEHIND_LIMIT, JOB_READY } j
 struct rondo_job {
   list link; /* the pool's until the result is posted */
   rondo_loop *loop;
-  rondo_fn work;
+  union {
+    rondo_fn work;
+    rondo_time ended; /* of JOB_INLINE */
+  };
   rondo_status_fn done; /* gets the job as its context */
   origin from;
   uint8_t state; /* a job_queue_state, under the pool's lock */
@@ -37,6 +40,7 @@ typedef struct results {
   list fresh;             /* of jobs that ran on the loop's thread since the last poll */
   list held;              /* those that the last poll held back */
   size_t pooled, inlined; /* jobs whose callback has not run yet */
+  bool inline_first;      /* no descriptor was ready when the oldest of `fresh` ended */
 } results;
 
 void results_init(results *results);
@@ -46,6 +50,12 @@ void results_init(results *results);
  * second. result_push gives the loop to tell, or NULL if it knows already. */
 rondo_loop *result_push(rondo_job *job);
 void result_announce(rondo_loop *loop);
+
+/* Takes a job that has just run on the loop's thread. */
+void result_add_inline(rondo_loop *loop, rondo_job *job);
+
+/* Whether libuv would give the waiting inline results before the descriptors that are ready. */
+bool results_come_first(rondo_loop *loop);
 
 /* Whether poll has results to run without any news in the inbox. */
 static inline bool results_waiting(const results *results) {

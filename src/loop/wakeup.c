@@ -1,3 +1,6 @@
+/* Wake-ups: any thread sets a handle's `sent` and posts to the inbox, and the loop's thread clears
+ * it before the callback. So sends that come close together give one callback, and none is lost.
+ * The list of handles is the loop's thread's alone. */
 #include "loop/wakeup.h"
 
 #include "loop/dispatch.h"
@@ -34,22 +37,12 @@ int rondo_wakeup_create(rondo_loop *loop, rondo_handle **out, rondo_fn fn, void 
   return 0;
 }
 
-/* libuv takes wake-ups and descriptors in the order they came, so a thread that posts a message and
- * then writes to a socket is heard in that order. A sleeping loop learns the order from the kernel.
- * One that is awake gets no event for a wake-up, so the sender looks for it. */
-static unsigned news_for(const rondo_loop *loop) {
-  bool first = loop->flags & RONDO_LOOP_LIBUV_RULES &&
-               !(inbox_peek(&loop->inbox) & (INBOX_ASLEEP | INBOX_WAKEUPS)) &&
-               !backend_has_ready(&loop->poller.backend);
-  return INBOX_WAKEUPS | (first ? INBOX_FIRST : 0);
-}
-
 int rondo_wakeup_send(rondo_handle *handle) {
   if (!handle || handle->type != &wakeup_type) return -EINVAL;
   inbox *inbox = &handle->loop->inbox;
   atomic_fetch_add(&inbox->visitors, 1);
   if (loop_hooks && loop_hooks->holds_wakeup(handle->loop)) ((wakeup *)handle)->held = true;
-  if (!atomic_exchange(&((wakeup *)handle)->sent, true)) inbox_post(inbox, news_for(handle->loop));
+  if (!atomic_exchange(&((wakeup *)handle)->sent, true)) poll_post(handle->loop, INBOX_WAKEUPS);
   atomic_fetch_sub_explicit(&inbox->visitors, 1, memory_order_release);
   return 0;
 }

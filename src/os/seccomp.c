@@ -56,15 +56,28 @@ void seccomp_review(void) {
   seccomp_refused |= allowed < 0 ? CALLS_ALL : ~(unsigned)allowed;
 }
 
-/* Runs in a bare child, of which the sanitizers know nothing. Each call is given a bad descriptor
- * or no options, so it does nothing. The caller finds out what a filter answers to the others. */
-__attribute__((no_sanitize("address", "thread"))) static int make_calls(void *wanted) {
+/* These run in a bare child, of which the sanitizers know nothing. */
+#define IN_BARE_CHILD __attribute__((no_sanitize("address", "thread")))
+
+IN_BARE_CHILD static bool reaches_kernel(long call) {
+  return syscall(call, -1, 0L, 0L, 0L, 0L, 0L) >= 0 || errno == EBADF;
+}
+
+IN_BARE_CHILD static bool can_vfork(void) {
+  pid_t child = vfork(); // NOLINT(clang-analyzer-security.insecureAPI.vfork)
+  if (!child) _exit(0);
+  if (child > 0) waitpid(child, NULL, 0);
+  return child > 0;
+}
+
+/* Each call is given a bad descriptor or no options, so it does nothing. The caller finds out what
+ * a filter answers to those whose error is not looked at. */
+IN_BARE_CHILD static int make_calls(void *wanted) {
   syscall(SYS_prctl, PR_SET_DUMPABLE, 0, 0, 0, 0);
   int calls = *(int *)wanted;
   if (calls & CALLS_RING) {
     syscall(SYS_io_uring_setup, 0, NULL);
-    if (syscall(SYS_io_uring_enter, -1, 0, 0, 0, NULL, 0) < 0 && errno != EBADF)
-      calls &= ~CALLS_RING;
+    if (!reaches_kernel(SYS_io_uring_enter)) calls &= ~CALLS_RING;
   }
   if (calls & CALLS_INLINE_FILES) {
     syscall(SYS_openat2, -1, NULL, NULL, 0);
@@ -78,6 +91,9 @@ __attribute__((no_sanitize("address", "thread"))) static int make_calls(void *wa
     syscall(SYS_timerfd_create, -1, 0);
     syscall(SYS_timerfd_settime, -1, 0, NULL, NULL);
   }
+  if (calls & CALLS_SOCKET_IO && !(reaches_kernel(SYS_recvfrom) && reaches_kernel(SYS_sendto)))
+    calls &= ~CALLS_SOCKET_IO;
+  if (calls & CALLS_VFORK && !can_vfork()) calls &= ~CALLS_VFORK;
   return calls;
 }
 

@@ -15,7 +15,9 @@ enum seccomp_calls {
   CALLS_INLINE_FILES = 1 << 1, /* openat2, preadv2 */
   CALLS_PRECISE_WAIT = 1 << 2, /* epoll_pwait2, ppoll */
   CALLS_TIMERFD = 1 << 3,      /* timerfd_create, timerfd_settime */
-  CALLS_ALL = (1 << 4) - 1,
+  CALLS_SOCKET_IO = 1 << 4,    /* recvfrom, sendto */
+  CALLS_VFORK = 1 << 5,
+  CALLS_ALL = (1 << 6) - 1,
 };
 
 /* Guards no other memory, so every order will do. */

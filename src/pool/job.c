@@ -52,9 +52,8 @@ bool job_may_run_inline(rondo_loop *loop) {
 
 void job_finish_inline(rondo_loop *loop, rondo_job *job, rondo_kind kind, rondo_status_fn done) {
   describe(loop, job, JOB_INLINE, kind, NULL, done);
-  list_append(&loop->results.fresh, &job->link);
+  result_add_inline(loop, job);
   operation_begin(loop);
-  loop->results.inlined++;
   loop->metrics.jobs_inline++;
   /* An embedder may be waiting already, as it would for the pool. */
   if (loop->poller.backend.exposed) inbox_post(&loop->inbox, INBOX_RESULTS);

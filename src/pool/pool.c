@@ -7,7 +7,8 @@
  * files' queue.
  *
  * Any worker takes any ready job. The first use starts as many workers as libuv would. More are
- * started when several lanes are busy at once; if that fails, the lanes share those that there are.
+ * started when several lanes are busy at once. If threads are scarce, the lanes share those that
+ * there are.
  *
  * A worker is running a job, searching for one, or asleep. Whenever a job is ready, one worker is
  * searching or on its way. When it takes the job it wakes the next, if more are ready. So a job
@@ -19,6 +20,7 @@
 
 #include <assert.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -27,11 +29,14 @@
 #include "loop/loop.h"
 #include "os/monotonic.h"
 #include "os/spin.h"
+#include "os/task_limit.h"
 #include "os/thread.h"
 
 enum {
   DEFAULT_SIZE = 4,
   MAX_SIZE = 1024,
+  /* Under a lower limit on threads and processes, the program may need all that libuv leaves. */
+  AMPLE_TASKS = 1024,
   /* At exit, a job that changes nothing counts as stuck once no job has ended for this long. */
   STUCK_NS = 100000000,
 };
@@ -49,7 +54,7 @@ typedef struct worker {
   pthread_cond_t woken;
   rondo_job *job;
   job_class job_class;
-  _Atomic(const char *) opening; /* see pool_job_opens */
+  _Atomic(const char *) opening; /* see pool_open */
   spinner spinner;
 } worker;
 
@@ -63,7 +68,7 @@ static struct {
   unsigned size, threads, max_threads, searching;
   atomic_bool started;
   bool for_libuv;
-  bool closed;              /* it takes no new jobs, and posts no results */
+  atomic_bool closed;       /* it takes no new jobs, and posts no results */
   size_t changes;           /* jobs of JOB_FILE_CHANGE that have not begun */
   pthread_cond_t job_ended; /* signalled only once it is closed */
 } pool = {.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -141,6 +146,13 @@ static void start_worker(void) {
   pool.searching++;
 }
 
+static void grow(void) {
+  if (pool.threads >= pool.size && task_limit_is_below(AMPLE_TASKS))
+    pool.max_threads = pool.threads;
+  else
+    start_worker();
+}
+
 /* Unlocks the pool, and gets a worker on its way if a ready job needs one. */
 static void unlock_and_wake(void) {
   list *sleeper = NULL;
@@ -149,7 +161,7 @@ static void unlock_and_wake(void) {
     if (sleeper)
       pool.searching++;
     else if (pool.threads < pool.max_threads)
-      start_worker();
+      grow();
   }
   pthread_mutex_unlock(&pool.lock);
   if (sleeper) pthread_cond_signal(&CONTAINER_OF(sleeper, worker, sleeping)->woken);
@@ -202,7 +214,6 @@ static void *serve(void *context) {
 
     pthread_mutex_lock(&pool.lock);
     worker->job = NULL;
-    atomic_store_explicit(&worker->opening, NULL, memory_order_relaxed);
     pool.searching++;
     release_place(lane_of(worker->job_class));
     /* Once the pool is closed, the loop may be gone. */
@@ -310,9 +321,19 @@ int pool_cancel(rondo_job *job) {
 
 bool pool_has_file_jobs(void) { return pool.lanes[FILES].admitted > 0; }
 
-void pool_job_opens(const char *path) {
-  /* Publishes the path's text to the thread that exits. */
-  if (this_worker) atomic_store_explicit(&this_worker->opening, path, memory_order_release);
+/* The thread that exits reads the path under the lock. Each side stores before it loads, in one
+ * total order: so either it does not see the path, or this thread sees `closed` and waits. */
+int pool_open(const char *path, int flags, mode_t mode) {
+  if (this_worker) this_worker->opening = path;
+  int fd = open(path, flags, mode);
+  if (fd < 0) fd = -errno;
+  if (!this_worker) return fd;
+  this_worker->opening = NULL;
+  if (pool.closed) {
+    lock();
+    unlock();
+  }
+  return fd;
 }
 
 /* Exit */
@@ -330,35 +351,32 @@ static void drop_queued(unsigned classes) {
 }
 
 static bool opens_special_file(const worker *worker) {
-  const char *path = atomic_load_explicit(&worker->opening, memory_order_acquire);
+  const char *path = worker->opening;
   struct stat file;
   return path && stat(path, &file) == 0 && !S_ISREG(file.st_mode);
 }
 
 /* Whether a worker is changing a file or doing CPU work. One whose job has called exit cannot be
- * waited for. */
-static bool is_awaited_job_running(void) {
+ * waited for. Once the pool has `stalled`, neither can one that opens a FIFO or a device. */
+static bool is_awaited_job_running(bool stalled) {
   LIST_EACH (node, &pool.workers) {
     const worker *each = CONTAINER_OF(node, worker, link);
     if (!each->job || each == this_worker) continue;
     if (each->job_class == JOB_CPU) return true;
-    if (each->job_class == JOB_FILE_CHANGE && !opens_special_file(each)) return true;
+    if (each->job_class == JOB_FILE_CHANGE && !(stalled && opens_special_file(each))) return true;
   }
   return false;
 }
 
-/* The queued changes lie behind jobs that are stuck. Gives false if no worker can be had for them.
- */
-static bool pass_stuck_jobs(void) {
-  drop_queued(1U << JOB_FILE_READ);
+/* The queued changes lie behind jobs that are stuck, so the next job gets a place and a worker. If
+ * no thread can be had, exit goes on waiting, as it does on libuv. */
+static void pass_stuck_job(void) {
   lane *files = &pool.lanes[FILES];
   files->limit += files->limit < UINT_MAX;
   admit(files);
   if (list_empty(&pool.sleepers) && !pool.searching) start_worker();
-  bool has_worker = !list_empty(&pool.sleepers) || pool.searching;
   unlock_and_wake();
   lock();
-  return has_worker;
 }
 
 /* The reads ahead of a change are still made, since one may move the position that it writes at. */
@@ -367,10 +385,10 @@ void pool_close(void) {
   if (!pool.closed) condition_init(&pool.job_ended);
   pool.closed = true;
   drop_queued(1U << JOB_CPU | 1U << JOB_LOOKUP);
-  while (pool.changes || is_awaited_job_running()) {
+  for (bool stalled = false; pool.changes || is_awaited_job_running(stalled);) {
     struct timespec until = timespec_of(monotonic_now() + STUCK_NS);
-    bool none_ended = pthread_cond_timedwait(&pool.job_ended, &pool.lock, &until);
-    if (none_ended && pool.changes && !is_awaited_job_running() && !pass_stuck_jobs()) break;
+    stalled = pthread_cond_timedwait(&pool.job_ended, &pool.lock, &until);
+    if (stalled && pool.changes && !is_awaited_job_running(true)) pass_stuck_job();
   }
   drop_queued(~0U);
   unlock();

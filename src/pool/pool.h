@@ -2,6 +2,8 @@
 #ifndef POOL_POOL_H
 #define POOL_POOL_H
 
+#include <sys/types.h>
+
 #include "loop/result.h"
 
 /* Starts the threads, if this is the process's first use of them. */
@@ -20,9 +22,9 @@ unsigned pool_size(void);
 /* Whether a job that may touch files, of any loop, is queued or running. */
 bool pool_has_file_jobs(void);
 
-/* For a job that is about to open `path`, which must stay valid until the job ends. If the job is
- * stuck at exit because that is a FIFO or a device, exit does not wait for it. */
-void pool_job_opens(const char *path);
+/* open(2), which gives a negative errno. If a job is stuck here at exit, because the path is a FIFO
+ * or a device, exit does not wait for it. */
+int pool_open(const char *path, int flags, mode_t mode);
 
 /* Whether the pool has started, and whether it did so for a libuv program. */
 bool pool_is_started(void);

@@ -278,7 +278,7 @@ static void nothing_overtakes_a_file_operation_of_another_loop(void **state) {
   close(ends[0]);
 }
 
-/* The immediate makes the loop hold the stat's result back, and the pause lets the pool answer. */
+/* The pause lets the pool answer, as it would have for the stat. */
 static void a_later_operation_does_not_report_before_an_inline_one(void **state) {
   need_inline(*state);
   rondo_loop *loop = *state;
@@ -287,7 +287,26 @@ static void a_later_operation_does_not_report_before_an_inline_one(void **state)
   assert_ok(rondo_set_immediate(loop, log_text, "immediate"));
   usleep(20000);
   assert_ok(rondo_run(loop));
-  assert_log("immediate stat unlink");
+  assert_log("stat unlink immediate");
+}
+
+static void note_immediate(void *order) { *(int *)order = *(int *)order * 10 + 1; }
+static void note_result(void *order, int64_t result) {
+  assert_ok(result);
+  *(int *)order = *(int *)order * 10 + 2;
+}
+
+/* A try in which this thread loses its CPU gives the other order. */
+static void an_inline_result_follows_the_immediate_that_was_set_with_it(void **state) {
+  need_inline(*state);
+  int order = 0;
+  for (int try = 0; try < 100 && order != 12; try++) {
+    order = 0;
+    assert_ok(rondo_file_access(*state, temp_dir(), F_OK, note_result, &order));
+    assert_ok(rondo_set_immediate(*state, note_immediate, &order));
+    assert_ok(rondo_run(*state));
+  }
+  assert_int_equal(order, 12);
 }
 
 static void the_switch_sends_everything_to_the_pool(void **state) {
@@ -348,6 +367,7 @@ int main(void) {
       loop_test(nothing_overtakes_an_operation_in_the_pool),
       loop_test(nothing_overtakes_a_file_operation_of_another_loop),
       loop_test(a_later_operation_does_not_report_before_an_inline_one),
+      loop_test(an_inline_result_follows_the_immediate_that_was_set_with_it),
       loop_test(the_switch_sends_everything_to_the_pool),
       loop_test(an_endless_chain_starves_nothing),
   };

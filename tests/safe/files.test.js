@@ -106,6 +106,19 @@ function createAndExit(count) {
   process.exit(0);
 }
 
+// Slow reads fill the pool. Behind them, a read skips a header and a write follows it.
+function exitBehindSlowReads() {
+  const fs = require('node:fs');
+  const ignore = () => {};
+  const [slow, fd] = [fs.openSync('slow', 'r+'), fs.openSync('file', 'r+')];
+  const feed = 'sleep 0.6; printf x; sleep 0.3; printf xxx';
+  require('node:child_process').spawn('sh', ['-c', feed], { stdio: ['ignore', slow, 'ignore'] });
+  for (let i = 0; i < 4; i++) fs.read(slow, Buffer.alloc(1), 0, 1, null, ignore);
+  fs.read(fd, Buffer.alloc(6), 0, 6, null, ignore);
+  fs.write(fd, 'new', ignore);
+  process.exit(0);
+}
+
 // Nobody ever opens the other end of `unread` and `unwritten`, or writes to `silent`.
 function exitWhileStuck() {
   const fs = require('node:fs');
@@ -113,6 +126,8 @@ function exitWhileStuck() {
   fs.open('unread', 'w', ignore);
   fs.open('unwritten', 'r', ignore);
   fs.read(fs.openSync('silent', 'r+'), Buffer.alloc(1), 0, 1, null, ignore);
+  fs.writeFile('unread', 'text', ignore);
+  fs.copyFile('unwritten', 'copy', ignore);
   for (let i = 0; i < 20; i++) fs.open(`made-${i}`, 'w', ignore);
   process.exit(0);
 }
@@ -134,6 +149,14 @@ for (const { name, prefix } of loops) {
     outputOf(prefix, createAndExit, [25], directory);
     assert.equal(fs.readdirSync(directory).length, 4 * 25 + 1);
     assert.equal(fs.readFileSync(`${directory}/truncated`, 'utf8'), '');
+  });
+
+  test(`a write at exit lands where the reads before it left off, on ${name}`, options, () => {
+    const directory = tempDir();
+    run('mkfifo', ['slow'], { cwd: directory });
+    fs.writeFileSync(`${directory}/file`, 'headerold');
+    outputOf(prefix, exitBehindSlowReads, [], directory);
+    assert.equal(fs.readFileSync(`${directory}/file`, 'utf8'), 'headernew');
   });
 }
 

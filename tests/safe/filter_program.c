@@ -1,6 +1,7 @@
 /* filter_program RULE CMD...: runs a command under a seccomp filter.
  *
  *   no-fork     kills a process that starts another, but allows threads
+ *   libuv       kills for the calls that rondo makes and libuv does not
  *   container   refuses io_uring with EPERM, as Docker's default filter does */
 #include <errno.h>
 #include <linux/filter.h>
@@ -32,9 +33,20 @@ static int forbid_fork(void) {
   return prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter);
 }
 
+static void forbid_calls_beyond_libuv(void) {
+  filter_newer_calls();
+  filter_call(SYS_recvfrom, SECCOMP_RET_KILL_PROCESS);
+  filter_call(SYS_sendto, SECCOMP_RET_KILL_PROCESS);
+#ifdef SYS_vfork
+  filter_call(SYS_vfork, SECCOMP_RET_KILL_PROCESS);
+  filter_call(SYS_epoll_wait, SECCOMP_RET_KILL_PROCESS);
+#endif
+}
+
 int main(int argc, char **argv) {
   if (argc < 3) return 2;
   if (!strcmp(argv[1], "container")) filter_call(SYS_io_uring_setup, SECCOMP_RET_ERRNO | EPERM);
+  if (!strcmp(argv[1], "libuv")) forbid_calls_beyond_libuv();
   if (!strcmp(argv[1], "no-fork") && forbid_fork()) return 1;
   execvp(argv[2], argv + 2);
   perror(argv[2]);

@@ -24,6 +24,19 @@ async function workAtTheThreadLimit(first) {
   console.log(`${(await Promise.all(jobs)).length} done`);
 }
 
+// Keeps several kinds of work busy under a low limit, and prints how many threads that added.
+async function workNearTheThreadLimit() {
+  const fs = require('node:fs');
+  const hash = require('node:util').promisify(require('node:crypto').pbkdf2);
+  const threads = () => fs.readdirSync('/proc/self/task').length;
+  await fs.promises.readdir('/');
+  const before = threads();
+  require('node:child_process').execFileSync('prlimit', ['--pid', `${process.pid}`, '--nproc=1000']);
+  const hashes = Array.from({ length: 4 }, () => hash('password', 'salt', 20_000, 16, 'sha256'));
+  await Promise.all([...hashes, ...Array.from({ length: 8 }, () => fs.promises.readdir('/'))]);
+  console.log(threads() - before);
+}
+
 // Does enough for rondo to want inline files and its ring. A child that ended meanwhile shows in
 // the page faults of the process's children, and an inline read in the bytes that this thread read.
 async function useFilesAndSockets() {
@@ -58,6 +71,19 @@ for (const { name, prefix } of loops) {
   test(`once the pool runs, all work goes on at the thread limit, on ${name}`, options, () => {
     for (const first of ['files', 'hashes', 'lookups'])
       assert.equal(outputOf(prefix, workAtTheThreadLimit, [first]), '24 done');
+  });
+
+  test(`under a low limit the pool leaves the program its threads, on ${name}`, options, () => {
+    assert.equal(outputOf(prefix, workNearTheThreadLimit), '0');
+  });
+
+  test(`a program lives under a filter that allows only libuv's calls, on ${name}`, options, () => {
+    const runChild = () => require('node:child_process').exec('echo ran', (_, out) => console.log(out));
+    const later = [...prefix, ...filter('libuv')];
+    for (const filtered of [later, [...filter('libuv'), rondoPath, 'run', '--']]) {
+      assert.equal(observed(filtered).inline, false);
+      assert.equal(outputOf(filtered, runChild), 'ran');
+    }
   });
 
   test(`a program lives under a later filter that kills for a fork, on ${name}`, options, () => {

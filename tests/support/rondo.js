@@ -39,10 +39,13 @@ function testProgram(directory, name) {
   return path.join(buildDir, 'tests', directory, name);
 }
 
+const tempDirs = [];
+process.once('exit', () => tempDirs.forEach((each) => fs.rmSync(each, { recursive: true, force: true })));
+
 // A new directory, which is removed at exit.
 function tempDir(parent = os.tmpdir()) {
   const directory = fs.realpathSync(fs.mkdtempSync(path.join(parent, 'rondo-test-')));
-  process.once('exit', () => fs.rmSync(directory, { recursive: true, force: true }));
+  tempDirs.push(directory);
   return directory;
 }
 
