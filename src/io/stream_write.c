@@ -49,7 +49,8 @@ static ssize_t send_pieces(const stream *stream, const struct iovec *pieces, siz
     message.msg_control = control;
     message.msg_controllen = sizeof control;
     struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
-    *rights = (struct cmsghdr){CMSG_LEN(sizeof fd), SOL_SOCKET, SCM_RIGHTS};
+    *rights = (struct cmsghdr){
+        .cmsg_len = CMSG_LEN(sizeof fd), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
     memcpy(CMSG_DATA(rights), &fd, sizeof fd);
   }
   return sendmsg(stream->watcher.fd, &message, flags);

@@ -161,8 +161,15 @@ static void descriptors_may_change_places(void **state) {
   assert_null(strstr(result.output, "to-out"));
 }
 
+/* As with execvp, glibc gives a script without this line to the shell, and musl does not. */
+#ifdef __GLIBC__
+#define FIRST_LINE ""
+#else
+#define FIRST_LINE "#!/bin/sh\n"
+#endif
+
 static void the_program_is_sought_in_the_childs_path_and_directory(void **state) {
-  assert_ok(chmod(temp_file("script", "printf \"$WORD $1\""), 0755));
+  assert_ok(chmod(temp_file("script", FIRST_LINE "printf \"$WORD $1\""), 0755));
   rondo_spawn_options options = {
       .argv = ARGV("script", "argument"),
       .env = ARGV("PATH=/nowhere:", "WORD=word"),

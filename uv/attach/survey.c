@@ -134,34 +134,44 @@ static int by_cover(const void *key, const void *element) {
 
 /* A jump may cover the start of no function but its own: not a neighbour, and not one that the
  * linker has folded into it. */
-static bool check_uncovered(survey *result, const char *name, uint64_t address) {
+static bool check_neighbour(survey *result, const char *name, uint64_t address) {
   const jump *cover = bsearch(&address, result->jumps, result->jump_count, sizeof(jump), by_cover);
-  return !cover || strcmp(layer_names[cover->index], name) == 0 || no_room(result, name);
+  if (cover && strcmp(layer_names[cover->index], name) == 0) return true;
+  return check_known(result, name) && (!cover || no_room(result, name));
 }
 
-static bool check_range(survey *result, const elf_image *host, uint64_t low, uint64_t span) {
-  for (const Elf64_Sym *symbol = host->symbols, *end = symbol + host->symbol_count; symbol < end;
-       symbol++) {
-    if (symbol->st_value - low > span || !elf_is_function(symbol)) continue;
-    const char *name = elf_name(host, symbol);
-    if (!check_known(result, name) || !check_uncovered(result, name, symbol->st_value))
-      return false;
+typedef struct range {
+  uint64_t low, span;
+} range;
+
+/* Gives how many stretches of code lie near a cluster of jumps. */
+static size_t find_clusters(const survey *result, range clusters[LAYER_FUNCTION_COUNT]) {
+  enum { NEAR = 32 * 1024 };
+  const jump *jumps = result->jumps;
+  size_t count = 0;
+  for (size_t first = 0, last = 0; first < result->jump_count; first = ++last) {
+    while (last + 1 < result->jump_count && jumps[last + 1].from - jumps[last].from < 2 * NEAR)
+      last++;
+    uint64_t margin = first == last ? jumps[first].size : NEAR, low = jumps[first].from - margin;
+    clusters[count++] = (range){low, jumps[last].from + margin - low};
   }
-  return true;
+  return count;
 }
 
 /* Node exports up to 90,000 functions, and reading all their names would take longer than the rest
  * of attaching. A linker keeps libuv's code together, but for a few cold functions, so in a large
  * table only what lies near a cluster of jumps counts. */
 static bool check_neighbours(survey *result, const elf_image *host) {
-  enum { LARGE_TABLE = 10000, NEAR = 32 * 1024 };
-  if (host->symbol_count < LARGE_TABLE) return check_range(result, host, 0, UINT64_MAX);
-  const jump *jumps = result->jumps;
-  for (size_t first = 0, last = 0; first < result->jump_count; first = ++last) {
-    while (last + 1 < result->jump_count && jumps[last + 1].from - jumps[last].from < 2 * NEAR)
-      last++;
-    uint64_t margin = first == last ? JUMP_SIZE : NEAR, low = jumps[first].from - margin;
-    if (!check_range(result, host, low, jumps[last].from + margin - low)) return false;
+  enum { LARGE_TABLE = 10000 };
+  range clusters[LAYER_FUNCTION_COUNT] = {{0, UINT64_MAX}};
+  size_t count = host->symbol_count < LARGE_TABLE ? 1 : find_clusters(result, clusters);
+  for (const Elf64_Sym *symbol = host->symbols, *end = symbol + host->symbol_count; symbol < end;
+       symbol++) {
+    bool near = false;
+    for (size_t i = 0; i < count; i++) near |= symbol->st_value - clusters[i].low <= clusters[i].span;
+    if (near && elf_is_function(symbol) &&
+        !check_neighbour(result, elf_name(host, symbol), symbol->st_value))
+      return false;
   }
   return true;
 }
