@@ -19,7 +19,7 @@ const VALUE = 'v'.repeat(50);
 const KEYS = ['user', 'cart', 'prices'];
 const BURST_MESSAGES = 20;
 const STREAMED_ROWS = 20;
-const SHORTEST_BATCHED_BURST = 4;
+const SHORTEST_BATCHED_BURST = 10;
 const HELD_UP_MS = 6;
 
 /**
@@ -126,8 +126,9 @@ function echoInPieces() {
   /** @param {net.Socket} socket */
   const echo = (socket) =>
     socket.on('data', (data) => {
-      const size = Math.ceil(data.length / SHORTEST_BATCHED_BURST);
-      for (let at = 0; at < data.length; at += size) socket.write(data.subarray(at, at + size));
+      const size = data.length / SHORTEST_BATCHED_BURST;
+      for (let i = 0; i < SHORTEST_BATCHED_BURST; i++)
+        socket.write(data.subarray(Math.round(i * size), Math.round((i + 1) * size)));
     });
   serve(net.createServer({ noDelay: true }, echo));
 }

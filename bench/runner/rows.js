@@ -147,7 +147,7 @@ const services = [
   inNode('spawn-from-1gb', 'spawn-from-1gb', 20, { goal: { ratio: 10 } }),
 ];
 
-const HELD = /** @type {const} */ ({ load: 'stamps', width: 8 });
+const HELD = /** @type {const} */ ({ load: 'stamps', width: 20 });
 const PIECES = { workload: 'echo-in-pieces', contenders: NODE };
 
 /**

@@ -26,11 +26,12 @@
 #include "os/process_end.h"
 #include "os/seccomp.h"
 #include "os/socket_option.h"
+#include "os/time_slice.h"
 
 enum {
   MAX_CORKS = 64,
   /* The rest of the millisecond is for the thread to wake up in. */
-  LONGEST_HOLD_NS = 700000,
+  LONGEST_HOLD_NS = CORK_PERIOD_NS + CORK_MARGIN_NS,
   STACK_SIZE = 256 * 1024,
   NONE = 0, /* the standard descriptors come from outside, and so are never corked */
 };
@@ -134,6 +135,7 @@ void cork_rest(cork *cork) {
 static void *release_on_expiry(void *context) {
   cork *cork = context;
   pthread_setname_np(pthread_self(), "rondo-cork");
+  time_slice_shorten();
   for (bool works = true; works && !cork->closing;) {
     uint64_t expirations;
     works = TEMP_FAILURE_RETRY(read(cork->timer, &expirations, sizeof expirations)) > 0;

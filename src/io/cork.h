@@ -9,8 +9,12 @@
 /* It is on one socket at a time, and for one thread at a time to use. */
 typedef struct cork cork;
 
-/* An owner that applies its cork at least this often never makes the cork's thread wake up. */
-enum { CORK_MARGIN_NS = 250000 };
+enum {
+  /* While the cork is in use, its timer is set anew this often. */
+  CORK_PERIOD_NS = 400000,
+  /* An owner that applies the cork at least this often never makes the cork's thread wake up. */
+  CORK_MARGIN_NS = 250000,
+};
 
 /* NULL if there can be none. It takes a thread and a descriptor. */
 cork *cork_create(void);

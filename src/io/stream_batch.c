@@ -1,5 +1,5 @@
 /* Each packet goes through the whole TCP stack and wakes its reader, which costs several times as
- * much as the write that copies its bytes. So from some write of a burst on, the socket is corked.
+ * much as the write that copies its bytes. So where bursts are long or many, each is corked.
  *
  * The first write of a burst always goes at once. A lone request is then as quick as ever, and a
  * peer that has gone answers with a reset, which fails the second write as it does on libuv.
@@ -19,8 +19,10 @@
 #include "os/monotonic.h"
 
 enum {
-  /* The cork and its timer cost more than one packet, so they must save two. */
-  LONG_BURST = 4,
+  /* To set the cork's timer and stop it costs a lightly loaded process about as much as six packets.
+   * So a period of the timer must save more on average, or twice that by itself. */
+  PACKETS_WORTH_A_TIMER = 8,
+  PERIODS_REMEMBERED = 4,
   /* From this size on, a write's time goes into its bytes and not into its packet. */
   LARGE_WRITE = 16 * 1024,
 };
@@ -31,8 +33,6 @@ void rondo_batch_flush(void) {
   write_batch *batch = current;
   if (!batch) return;
   if (batch->cork) cork_release(batch->cork);
-  if (batch->stream->batching >= BATCHING_ON)
-    batch->stream->batching = batch->writes >= LONG_BURST ? BATCHING_EAGER : BATCHING_ON;
   batch->stream = NULL;
   current = NULL;
 }
@@ -42,10 +42,30 @@ void rondo_batch_flush_in_handler(void) {
   if (batch && batch->cork) cork_lift(batch->cork);
 }
 
+static void end_period(write_batch *batch) {
+  if (!batch->period_end) return;
+  batch->saved_lately += batch->saved - batch->saved_lately / PERIODS_REMEMBERED;
+  batch->saved = 0;
+  batch->period_end = 0;
+}
+
+/* Counts a write that goes on with a burst. Gives whether holding such writes pays at present. */
+static bool count_write(write_batch *batch) {
+  if (batch->last_write >= batch->period_end) {
+    end_period(batch);
+    batch->period_end = batch->last_write + CORK_PERIOD_NS;
+  }
+  /* The first write is a packet, and so are all the others together. */
+  if (++batch->writes > 2) batch->saved++;
+  return batch->saved_lately >= PERIODS_REMEMBERED * PACKETS_WORTH_A_TIMER ||
+         batch->saved >= 2 * PACKETS_WORTH_A_TIMER;
+}
+
 static void end_turn(rondo_loop *loop) {
   stream_service *service = loop->services[SERVICE_STREAMS].state;
   loop->flush = NULL;
   rondo_batch_flush();
+  end_period(&service->batch);
   if (service->batch.cork) cork_rest(service->batch.cork);
 }
 
@@ -77,9 +97,9 @@ static void hold(write_batch *batch, stream *stream) {
 
 void batch_before_write(stream *stream, size_t size) {
   rondo_loop *loop = stream->handle.loop;
-  /* Under a schedule, the cork's timer would decide what the schedule is to. */
+  /* The cork's timer counts real time, so a schedule decides in its place which writes merge. */
   if (io_hooks) return;
-  if (stream->batching < BATCHING_ON || size >= LARGE_WRITE || !loop_runs_here(loop)) {
+  if (stream->batching != BATCHING_ON || size >= LARGE_WRITE || !loop_runs_here(loop)) {
     rondo_batch_flush();
     return;
   }
@@ -88,7 +108,7 @@ void batch_before_write(stream *stream, size_t size) {
   bool goes_on = batch->stream == stream && now - batch->last_write < CORK_MARGIN_NS;
   batch->last_write = now;
   if (goes_on) {
-    if (++batch->writes >= LONG_BURST || stream->batching == BATCHING_EAGER) hold(batch, stream);
+    if (count_write(batch)) hold(batch, stream);
     return;
   }
   rondo_batch_flush();

@@ -1,4 +1,4 @@
-/* Sends a run of small writes to one TCP socket as one packet. docs/architecture.md has the rules.
+/* Sends a run of small writes to one TCP socket as one packet. docs/batching.md has the rules.
  */
 #ifndef IO_STREAM_BATCH_H
 #define IO_STREAM_BATCH_H
@@ -8,12 +8,10 @@
 
 struct stream;
 
-/* What a stream may do, and has done. */
 typedef enum batching {
   BATCHING_OFF,
+  BATCHING_ON,
   BATCHING_NEVER, /* somebody else may have the descriptor */
-  BATCHING_ON,    /* from the fourth write of a burst */
-  BATCHING_EAGER, /* from the second, because its last burst was long */
 } batching;
 
 /* A loop's burst: the writes that it has just made to one stream, with nothing else sent between
@@ -22,7 +20,10 @@ typedef struct write_batch {
   struct stream *stream; /* NULL while there is no burst */
   rondo_time last_write;
   unsigned writes;
-  struct cork *cork; /* made for the first long burst */
+  rondo_time period_end; /* 0 while no period has begun */
+  unsigned saved;        /* the packets that a cork saves in this period, or would */
+  unsigned saved_lately; /* a decaying sum of that over the earlier periods */
+  struct cork *cork; /* made when it is first needed */
   bool has_no_cork;  /* that has failed */
 } write_batch;
 

@@ -94,6 +94,10 @@ IN_BARE_CHILD static int make_calls(void *wanted) {
   if (calls & CALLS_SOCKET_IO && !(reaches_kernel(SYS_recvfrom) && reaches_kernel(SYS_sendto)))
     calls &= ~CALLS_SOCKET_IO;
   if (calls & CALLS_VFORK && !can_vfork()) calls &= ~CALLS_VFORK;
+  if (calls & CALLS_TIME_SLICE) {
+    syscall(SYS_sched_getattr, 0, NULL, 0, 0);
+    syscall(SYS_sched_setattr, 0, NULL, 0);
+  }
   return calls;
 }
 

@@ -129,15 +129,15 @@ function options([client]) {
 
 async function ownCork() {
   const [, served] = await pair((server) => probe.cork(server._handle.fd));
-  for (let i = 0; i < 10; i++) burst(served);
+  isBatched(served);
   await nextPoll();
   return corked(served);
 }
 
 async function notBatched([client]) {
-  const paced = (socket) => (sleep(1), socket.write('x'));
+  const paced = (socket) => (socket.write('x'), sleep(1), socket.write('x'));
   const [other] = await pair();
-  const inTurns = (socket) => (other.write('x'), socket.write('x'));
+  const inTurns = (socket) => (socket.write('x'), other.write('x'), socket.write('x'));
   const seen = { paced: isBatched(client, paced), inTurns: isBatched(client, inTurns) };
   return { ...seen, withNagle: isBatched(client.setNoDelay(false)) };
 }
@@ -156,7 +156,7 @@ async function sentToChild([client, served]) {
   const received = text(served);
   const child = fork(__filename, ['child']);
   hold(client);
-  child.send(client.localPort, client, { keepOpen: true });
+  child.send('socket', client, { keepOpen: true });
   const [inChild] = await once(child, 'message');
   await once(child, 'exit');
   const batchedLater = isBatched(client);
@@ -164,7 +164,8 @@ async function sentToChild([client, served]) {
   return { inChild, batchedLater, rest: withoutBursts(await received) };
 }
 
-function takeSocket(_, socket) {
+async function takeSocket(_, socket) {
+  await pair();
   const found = { corked: corked(socket), batched: isBatched(socket.setNoDelay()) };
   socket.write('child');
   process.send(found, () => process.exit());

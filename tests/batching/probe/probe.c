@@ -33,12 +33,14 @@ static int delay_acks(int fd) {
   return setsockopt(fd, IPPROTO_TCP, TCP_QUICKACK, &(int){0}, sizeof(int));
 }
 
-/* The last socket with that port of its own. */
-static int find_socket(int port) {
-  for (int fd = MAX_FD; fd >= 0; fd--) {
-    struct sockaddr_in own = {0};
+/* `ports` has the socket's own in its upper half, and its peer's in the lower. */
+static int find_socket(int ports) {
+  for (int fd = 0; fd < MAX_FD; fd++) {
+    struct sockaddr_in own = {0}, other = {0};
     getsockname(fd, (struct sockaddr *)&own, &(socklen_t){sizeof own});
-    if (own.sin_family == AF_INET && ntohs(own.sin_port) == port) return fd;
+    getpeername(fd, (struct sockaddr *)&other, &(socklen_t){sizeof other});
+    uint32_t found = (uint32_t)ntohs(own.sin_port) << 16 | ntohs(other.sin_port);
+    if (own.sin_family == AF_INET && found == (uint32_t)ports) return fd;
   }
   return -1;
 }
