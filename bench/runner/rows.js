@@ -124,7 +124,7 @@ const fastifyRedis = inNode('fastify-redis', 'fastify-redis', 1, {
   goal: { ratio: 1.4 },
 });
 const network = [
-  inNode('redis-64', 'redis', 6e4, { ...QUERIES, goal: { ratio: 1.6 } }),
+  inNode('redis-64', 'redis', 1.2e5, { ...QUERIES, goal: { ratio: 1.6 } }),
   inNode('redis-1', 'redis', 1e4, { ...QUERIES, width: 1 }),
   inNode('ws-burst', 'ws-burst', 4e3, { load: 'websocket', width: 20, goal: { ratio: 1.6 } }),
   fastifyRedis,
