@@ -26,22 +26,24 @@
 #include "os/process_end.h"
 #include "os/seccomp.h"
 #include "os/socket_option.h"
+#include "os/thread.h"
 #include "os/time_slice.h"
 
 enum {
   MAX_CORKS = 64,
   /* The rest of the millisecond is for the thread to wake up in. */
   LONGEST_HOLD_NS = CORK_PERIOD_NS + CORK_MARGIN_NS,
-  STACK_SIZE = 256 * 1024,
   NONE = 0, /* the standard descriptors come from outside, and so are never corked */
 };
 
 struct cork {
-  /* Both threads change these two with the lock held. While there is a socket, `timed` is true. */
-  atomic_int fd;     /* the corked socket */
-  atomic_bool timed; /* the cork's thread is still to wake up */
-  pthread_mutex_t lock;
-  atomic_bool in_use, closing;
+  pthread_mutex_t lock; /* both threads hold it to change the next two */
+  /* The corked socket. It is stored after the option has changed, so whoever reads NONE without the
+   * lock may close the socket. */
+  atomic_int fd;
+  bool timed;          /* the cork's thread is still to wake up; true while there is a socket */
+  atomic_bool in_use;  /* hands the other fields from one owner to the next */
+  atomic_bool closing; /* guards nothing else */
   int timer;
   /* The owner's. */
   uint64_t expiry; /* 0 after the timer was stopped */
@@ -52,7 +54,8 @@ struct cork {
 /* Never freed, since a signal handler may read them at any time. */
 static cork corks[MAX_CORKS];
 
-/* The process is exiting, is the child of a fork, or has lost a cork's timer. */
+/* The process is exiting, is the child of a fork, or has lost a cork's timer. It guards nothing
+ * else. */
 static atomic_bool forbidden;
 
 void cork_lift(const cork *cork) {
@@ -150,15 +153,11 @@ static void *release_on_expiry(void *context) {
 
 /* The program's signals must go to its own threads. */
 static bool start_thread(cork *cork) {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, STACK_SIZE);
   sigset_t all, before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
-  int error = pthread_create(&cork->thread, &attributes, release_on_expiry, cork);
+  int error = thread_start(&cork->thread, release_on_expiry, cork);
   pthread_sigmask(SIG_SETMASK, &before, NULL);
-  pthread_attr_destroy(&attributes);
   return !error;
 }
 
