@@ -57,6 +57,7 @@ static int run_main(int argc, char **argv) {
     guard_flags_read(&guards, &run_subcommand, option, optarg);
     list_flag(flags, options, option);
   }
+  guard_flags_check(&guards, &run_subcommand);
   if (optind == argc)
     usage_error(&run_subcommand, "run needs a command, as in rondo run -- node app.js");
 

@@ -1,6 +1,7 @@
 #include "fs_request.h"
 
 #include <assert.h>
+#include <rondo/private/guards.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -202,6 +203,19 @@ static int start(uv_fs_t *request) {
   return status;
 }
 
+/* Node makes some of the others from V8's fast calls and finalizers, where no stack may be read. */
+static bool may_be_sampled(uv_fs_type type) {
+  return type == UV_FS_OPEN || type == UV_FS_READ || type == UV_FS_WRITE || type == UV_FS_FSYNC ||
+         type == UV_FS_FDATASYNC || type == UV_FS_COPYFILE || type == UV_FS_SCANDIR;
+}
+
+static int64_t run_watched(rondo_file_op *op) {
+  rondo_time began = rondo_blocking_call_begin();
+  int64_t result = rondo_file_run(op);
+  if (began) rondo_blocking_call_end(began);
+  return result;
+}
+
 int fs_submit(uv_loop_t *loop, uv_fs_t *request, uv_fs_type type, uv_fs_cb callback, uv_dir_t *dir,
               const rondo_file_op *wanted) {
   if (!request || (callback && !loop)) return fs_refuse(loop, request, type, callback);
@@ -216,6 +230,6 @@ int fs_submit(uv_loop_t *loop, uv_fs_t *request, uv_fs_type type, uv_fs_cb callb
   if (op->action == RONDO_FILE_STAT || op->action == RONDO_FILE_STATFS) op->out = &request->statbuf;
   if (op->path && keep_paths(request, op)) return UV_ENOMEM;
   if (callback) return start(request);
-  publish(request, rondo_file_run(op));
+  publish(request, may_be_sampled(type) ? run_watched(op) : rondo_file_run(op));
   return (int)request->result;
 }

@@ -11,6 +11,8 @@ typedef enum rondo_stall_cause {
   RONDO_STALL_TICKS,    /* ticks that queue further ticks */
   RONDO_STALL_PROMISES, /* microtasks that queue further microtasks, with or without ticks */
   RONDO_STALL_BATCH,    /* an engine runs many callbacks of its own within one of the loop's */
+  RONDO_STALL_NATIVE, /* an engine waits for a function that is not in its language */
+  RONDO_STALL_COLLECTION, /* an engine collects garbage */
 } rondo_stall_cause;
 
 /* Later releases add fields at the end. The texts last for the call. */
@@ -21,8 +23,10 @@ typedef struct rondo_stall {
   rondo_stall_cause cause;
   rondo_phase phase;
   rondo_kind kind;      /* of the loop's callback */
-  const char *callback; /* its name; "" if an engine has not told it */
+  const char *callback; /* the name of the one that took longest; "" if an engine has not told it */
   const char *stack;    /* an engine's frames, innermost first and each a line; or "" */
+  const char *request; /* that the engine is serving there, as "GET /users"; or "" */
+  rondo_time collecting; /* the part of the duration that went to garbage collection */
 } rondo_stall;
 
 typedef struct rondo_watchdog_options {
@@ -75,17 +79,27 @@ typedef struct rondo_engine {
   /* Lists the engine's own timers, immediates and threads, in place of the timers, hooks and
    * wake-ups of the loop that have no place. May be NULL. */
   void (*list)(void *context, rondo_reason_fn visit, void *visit_context);
+  /* Gives a sample's stack as the user is to see it, in memory from malloc, or NULL. It may take
+   * its time, and is called on any thread, also once the engine has been taken away. May be NULL. */
+  char *(*locate)(const char *stack);
 } rondo_engine;
 
 /* While a loop has an engine, the watchdog also covers the time outside its runs, from now on. NULL
  * takes the engine away, whose functions are then called no more. */
 RONDO_API int rondo_set_engine(rondo_loop *loop, const rondo_engine *engine);
 
+enum rondo_sample_flags {
+  RONDO_SAMPLE_NATIVE = 1 << 0,  /* the time since the last sample went to native code */
+  RONDO_SAMPLE_LOADING = 1 << 1, /* modules are being loaded, which at start-up is no stall */
+};
+
 typedef struct rondo_sample {
   size_t size;                /* sizeof(rondo_sample) */
   rondo_stall_cause progress; /* what has gone on since the last sample, if not just one callback */
   const char *callback;       /* NULL if the stack holds none of the program's own code */
   const char *stack;
+  const char *request; /* may be NULL */
+  uint64_t flags;
 } rondo_sample;
 
 /* Says what the engine is running. -ENOENT if the loop has no watchdog. */

@@ -4,10 +4,13 @@
 #include <limits.h>
 #include <rondo/private/guards.h>
 #include <rondo/private/tools.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "frames.h"
 #include "sampler.h"
+#include "v8_hooks.h"
 #include "values.h"
 
 typedef struct engine {
@@ -69,7 +72,56 @@ static napi_value become_engine(napi_env env, napi_callback_info info) {
                                          .name = addon_text(env, arguments[0], name, sizeof name),
                                          .context = engine,
                                          .sample = on_sample,
+.locate = frames_locate,
                                          .list = engine->lister ? on_list : NULL});
+  return NULL;
+}
+
+/* (the main script or undefined), after becomeEngine */
+static napi_value watch(napi_env env, napi_callback_info info) {
+  napi_value script = NULL;
+  addon_arguments(env, info, 1, &script);
+  sampler *sampler = sampler_here();
+  char path[PATH_MAX];
+  if (!sampler) return NULL;
+  /* Node's name for a module has no symbolic link in it. */
+  if (addon_text(env, script, sampler->entry, sizeof sampler->entry) && realpath(sampler->entry, path))
+    snprintf(sampler->entry, sizeof sampler->entry, "%.*s", (int)sizeof sampler->entry - 1, path);
+  sampler_watch_collections(sampler);
+  return NULL;
+}
+
+/* (the marks of request.h), after becomeEngine */
+static napi_value follow_requests(napi_env env, napi_callback_info info) {
+  napi_value marks = NULL;
+  addon_arguments(env, info, 1, &marks);
+  if (sampler_here()) napi_create_reference(env, marks, 1, &sampler_here()->request_marks);
+  return NULL;
+}
+
+/* (value) */
+static napi_value set_continuation_data(napi_env env, napi_callback_info info) {
+  napi_value value = NULL;
+  addon_arguments(env, info, 1, &value);
+  const sampler *sampler = sampler_here();
+  if (sampler && sampler->isolate) v8_set_continuation_data(sampler->isolate, value);
+  return NULL;
+}
+
+/* (name, text) */
+static napi_value record_error(napi_env env, napi_callback_info info) {
+  napi_value arguments[2];
+  rondo_loop *loop = addon_arguments(env, info, 2, arguments);
+  char name[32], text[4096];
+  addon_text(env, arguments[0], name, sizeof name);
+  addon_text(env, arguments[1], text, sizeof text);
+  rondo_recorder_error(loop, name, text);
+  return NULL;
+}
+
+static napi_value save_crash(napi_env env, napi_callback_info info) {
+  (void)env, (void)info;
+  rondo_recorder_crash();
   return NULL;
 }
 
@@ -104,6 +156,11 @@ static napi_value turn(napi_env env, napi_callback_info info) {
 
 const addon_function guard_functions[] = {
     {"becomeEngine", become_engine},
+    {"followRequests", follow_requests},
+    {"recordError", record_error},
+    {"saveCrash", save_crash},
+    {"setContinuationData", set_continuation_data},
+    {"watch", watch},
     {"report", report},
     {"setNextPlace", set_next_place},
     {"turn", turn},

@@ -1,81 +1,56 @@
 /* The watchdog's thread asks V8 to interrupt JavaScript. V8 calls on_interrupt on JavaScript's own
  * thread, at the next function call or loop iteration, and there the stack is read and handed to
- * the watchdog. No JavaScript may run meanwhile.
+ * the watchdog. No JavaScript may run meanwhile. An answer that is late, though the thread was
+ * neither collecting nor waiting for a CPU, has been held up by native code.
  *
- * The watchdog's thread uses only `isolate`, which never changes, and the atomic `asked`, which
- * keeps a second interrupt from being queued. All else belongs to JavaScript's thread. */
+ * The watchdog's thread uses only the sampler's first fields, which never change, and its atomics.
+ * `asked` keeps a second interrupt from being queued. All else belongs to JavaScript's thread. */
 #include "sampler.h"
 
 #include <assert.h>
-#include <ctype.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <rondo/private/guards.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
+#include <time.h>
+#include <unistd.h>
 
-enum { SHOWN_FRAMES = 6 };
+#include "request.h"
+#include "v8_hooks.h"
+
+#define LATE (10 * RONDO_MILLISECOND)
+
+/* Once may be a wait for a lock. */
+enum { TIMES_ASLEEP_IF_LATE = 2 };
 
 /* V8 cannot take back an interrupt or a microtask, so those find their sampler through this. */
 static _Thread_local sampler *here;
 
-typedef struct reading {
-  char stack[2048], callback[128];
-  char node_frame[1200]; /* the last of Node's own that came before any of the program's */
-  int program_frames;
-  bool in_queues, in_timers, in_loader; /* Node's frames outside the program's */
-} reading;
-
-static bool starts_with(const char *text, const char *start) {
-  return strncmp(text, start, strlen(start)) == 0;
+static rondo_time cpu_time(const sampler *sampler) {
+  struct timespec time = {0};
+  clock_gettime(sampler->cpu_clock, &time);
+  return (rondo_time)time.tv_sec * RONDO_SECOND + (rondo_time)time.tv_nsec;
 }
 
-/* An ES module goes by its URL. */
-static void path_of(const char *file, char *path) {
-  bool is_url = starts_with(file, "file:///");
-  for (file += is_url ? strlen("file://") : 0; *file; file++) {
-    bool escaped = is_url && *file == '%' && isxdigit(file[1]) && isxdigit(file[2]);
-    *path++ = (char)(escaped ? strtol((char[]){file[1], file[2], 0}, NULL, 16) : *file);
-    if (escaped) file += 2;
-  }
-  *path = '\0';
+static bool is_asleep(const sampler *sampler) {
+  char text[128] = "";
+  snprintf(text, sizeof text, "/proc/self/task/%d/stat", sampler->thread);
+  int fd = open(text, O_RDONLY | O_CLOEXEC);
+  if (fd < 0) return false;
+  const char *name_end = read(fd, text, 64) > 0 ? strrchr(text, ')') : NULL;
+  close(fd);
+  return name_end && (name_end[2] == 'S' || name_end[2] == 'D');
 }
 
-static void frame_in_words(const js_frame *frame, char *text, size_t size) {
-  char path[sizeof frame->file];
-  path_of(*frame->file ? frame->file : "<eval>", path);
-  bool named = *frame->function;
-  snprintf(text, size, "%s%s%s:%d:%d%s\n", frame->function, named ? " (" : "", path, frame->line,
-           frame->column, named ? ")" : "");
+static void start_waiting(sampler *sampler) {
+  sampler->cpu_when_asked = cpu_time(sampler);
+  sampler->times_asleep = 0;
 }
 
-static bool is_of_node(const js_frame *frame) {
-  return starts_with(frame->file, "node:") || strstr(frame->file, "]-wrapper") ||
-         strstr(frame->file, "/agent/guards/tick_limit.js");
-}
-
-static void read_node_frame(reading *it, const js_frame *frame) {
-  bool in_queues = strstr(frame->file, "/task_queues") != NULL;
-  bool queues_tick = in_queues && strcmp(frame->function, "nextTick") == 0;
-  it->in_queues |= in_queues && !queues_tick;
-  it->in_timers |= starts_with(frame->function, "processTimers") ||
-                   starts_with(frame->function, "processImmediate");
-  it->in_loader |= starts_with(frame->file, "node:internal/modules/") ||
-                   starts_with(frame->file, "node:internal/main/");
-  if (!it->program_frames) frame_in_words(frame, it->node_frame, sizeof it->node_frame);
-}
-
-/* Shown are the program's innermost frames, and the function of Node's that they have called. */
-static void read_frame(void *context, const js_frame *frame) {
-  reading *it = context;
-  if (is_of_node(frame)) {
-    read_node_frame(it, frame);
-    return;
-  }
-  if (!it->program_frames) strcpy(it->stack, it->node_frame);
-  size_t used = strlen(it->stack);
-  if (it->program_frames++ < SHOWN_FRAMES)
-    frame_in_words(frame, it->stack + used, sizeof it->stack - used);
-  memcpy(it->callback, frame->function, sizeof it->callback);
-  it->in_queues = it->in_timers = it->in_loader = false;
+static bool is_late(const sampler *sampler) {
+  return sampler->times_asleep >= TIMES_ASLEEP_IF_LATE ||
+         cpu_time(sampler) >= sampler->cpu_when_asked + LATE;
 }
 
 static void on_marker(void *unused) {
@@ -85,7 +60,8 @@ static void on_marker(void *unused) {
 
 /* No hook is needed to see the queues move. Each tick has an id of its own, and a microtask that
  * does nothing has run if V8 has got to the end of those that were before it. */
-static rondo_stall_cause progress_of(sampler *sampler, const reading *it) {
+static rondo_stall_cause progress_of(sampler *sampler) {
+  const stack_reading *it = &sampler->reading;
   double id = v8_execution_id(sampler->isolate);
   bool has_new_id = id != sampler->execution_id, marker_ran = sampler->marker_ran;
   sampler->execution_id = id;
@@ -98,39 +74,82 @@ static rondo_stall_cause progress_of(sampler *sampler, const reading *it) {
   return RONDO_STALL_CALLBACK;
 }
 
-static void take_sample(sampler *sampler, bool with_progress) {
-  reading it = {0};
+static void take_sample(sampler *sampler, bool in_interrupt) {
+  napi_env env = sampler->env;
   napi_handle_scope scope = NULL;
-  if (sampler->isolate && napi_open_handle_scope(sampler->env, &scope) == napi_ok) {
-    v8_walk_stack(sampler->env, sampler->isolate, V8_DEEPEST, read_frame, &it);
-    napi_close_handle_scope(sampler->env, scope);
-  }
-  rondo_sample sample = {.size = sizeof sample,
-                         .stack = it.program_frames ? it.stack : it.node_frame};
-  if (with_progress) sample.progress = progress_of(sampler, &it);
-  if (it.program_frames)
-    sample.callback = *it.callback ? it.callback : it.in_loader ? "(top level)" : "(anonymous)";
+  if (!sampler->isolate || napi_open_handle_scope(env, &scope) != napi_ok) return;
+  const stack_reading *it = &sampler->reading;
+  bool after_native = in_interrupt && is_late(sampler);
+  char request[300] = "";
+  napi_value marks = NULL;
+  stack_read(&sampler->reading, env, sampler->isolate, sampler->entry, after_native);
+  if (sampler->request_marks && !napi_get_reference_value(env, sampler->request_marks, &marks))
+    request_in_words(env, sampler->isolate, marks, request, sizeof request);
+  napi_close_handle_scope(env, scope);
+  rondo_sample sample = {.size = sizeof sample, .stack = it->stack, .request = request};
+  if (*it->callback) sample.callback = it->callback;
+  if (in_interrupt) sample.progress = progress_of(sampler);
+  if (after_native || !in_interrupt) sample.flags |= RONDO_SAMPLE_NATIVE;
+  if (it->loads_modules) sample.flags |= RONDO_SAMPLE_LOADING;
+  /* An interrupt that is still to come is not late on account of this call. */
+  start_waiting(sampler);
+  if (in_interrupt) sampler->asked = false;
   rondo_watchdog_sample(sampler->loop, &sample);
 }
 
 static void on_interrupt(v8_isolate *isolate, void *unused) {
   (void)isolate, (void)unused;
-  if (!here) return;
-  here->asked = false;
-  take_sample(here, true);
+  if (here) take_sample(here, true);
 }
 
 void sampler_ask(sampler *sampler, bool at_once) {
-  if (at_once)
+  if (at_once) {
     take_sample(sampler, false);
-  else if (sampler->isolate && !atomic_exchange(&sampler->asked, true))
+  } else if (sampler->asked) {
+    if (sampler->times_asleep < TIMES_ASLEEP_IF_LATE && is_asleep(sampler)) sampler->times_asleep++;
+  } else if (sampler->isolate) {
+    start_waiting(sampler);
+    sampler->asked = true;
     v8_interrupt(sampler->isolate, on_interrupt);
+  }
+}
+
+static void on_collection_begin(v8_isolate *isolate, int type, int flags, void *unused) {
+  (void)isolate, (void)unused;
+  if (!here) return;
+  rondo_collection kind = type == V8_FULL_COLLECTION ? RONDO_COLLECTION_FULL : RONDO_COLLECTION_YOUNG;
+  rondo_collection_begin(here->loop, flags & V8_COLLECTION_FORCED ? RONDO_COLLECTION_FORCED : kind);
+  here->cpu_before_collection = cpu_time(here);
+}
+
+static void on_collection_end(v8_isolate *isolate, int type, int flags, void *unused) {
+  (void)isolate, (void)type, (void)flags, (void)unused;
+  if (!here) return;
+  if (here->asked) {
+    here->cpu_when_asked += cpu_time(here) - here->cpu_before_collection;
+    here->times_asleep = 0; /* It has waited for V8's helpers. */
+  }
+  rondo_collection_end(here->loop);
+}
+
+void sampler_watch_collections(sampler *sampler) {
+  if (sampler->isolate)
+    v8_watch_collections(sampler->isolate, on_collection_begin, on_collection_end);
 }
 
 void sampler_open(sampler *sampler, napi_env env, rondo_loop *loop) {
-  *sampler = (struct sampler){.env = env, .loop = loop, .isolate = v8_current_isolate()};
   assert(!here);
+  sampler->env = env;
+  sampler->loop = loop;
+  sampler->isolate = v8_current_isolate();
+  sampler->thread = gettid();
+  pthread_getcpuclockid(pthread_self(), &sampler->cpu_clock);
   here = sampler;
 }
 
-void sampler_close(void) { here = NULL; }
+sampler *sampler_here(void) { return here; }
+
+void sampler_close(void) {
+  if (here->request_marks) napi_delete_reference(here->env, here->request_marks);
+  here = NULL;
+}

@@ -63,6 +63,7 @@ int rondo_set_engine(rondo_loop *loop, const rondo_engine *given) {
   slot->attached = given != NULL;
   process_has_engine = true;
   loop_here = given ? loop : NULL;
+  recorder_follow_engine(loop);
   watchdog_follow_engine(loop);
   return 0;
 }

@@ -11,6 +11,7 @@
 
 #include "observe/engine.h"
 #include "observe/reporter.h"
+#include "observe/saver.h"
 #include "observe/watchdog.h"
 
 /* 0 if the variable is not set, or after saying that it is no number from `least` to `most`. */
@@ -24,19 +25,31 @@ static uint64_t setting(const char *variable, uint64_t least, uint64_t most) {
   return 0;
 }
 
+/* The recorder gets its samples from the watchdog, also where that is to warn of nothing. */
+static int watch_if_asked(rondo_loop *loop) {
+  const char *directory = secure_getenv("RONDO_RECORD");
+  watchdog_tasks tasks = {
+      .threshold = setting("RONDO_WARN_BLOCKED_NS", RONDO_MILLISECOND, INT64_MAX),
+      .warns_of_loading = setting("RONDO_WARN_STARTUP", 1, 1)};
+  int error = 0;
+  if (directory && *directory) {
+    error = saver_start(directory, (int)setting("RONDO_RECORD_SIGNAL", 1, NSIG - 1));
+    if (!error) error = recorder_start(loop, &tasks.recorder);
+    if (!tasks.threshold) tasks.threshold = RONDO_NEVER;
+  }
+  return error || !tasks.threshold ? error : watchdog_start(loop, &tasks);
+}
+
 void guards_start_if_asked(rondo_loop *loop) {
   if (engine_loop_here()) {
     watchdog_enclose(engine_loop_here(), loop);
     return;
   }
-  rondo_watchdog_options watchdog = {
-      .size = sizeof watchdog,
-      .threshold = setting("RONDO_WARN_BLOCKED_NS", RONDO_MILLISECOND, INT64_MAX)};
   uint64_t max_ticks = setting("RONDO_MAX_TICKS", 1, INT64_MAX);
   reporter_tasks tasks = {.stats = setting("RONDO_STATS", 1, 1),
                           .list_signal = (int)setting("RONDO_WHY_ALIVE_SIGNAL", 1, NSIG - 1),
                           .list_file = secure_getenv("RONDO_WHY_ALIVE_FILE")};
-  int error = watchdog.threshold ? rondo_watchdog_start(loop, &watchdog) : 0;
+  int error = watch_if_asked(loop);
   if (!error && max_ticks) error = rondo_set_queue_limits(loop, max_ticks, 0);
   if (!error && (tasks.stats || tasks.list_signal || tasks.list_file))
     error = reporter_start(loop, &tasks);

@@ -1,23 +1,26 @@
 /* The watchdog reports a callback that runs for too long, while it still runs.
  *
  * The loop's thread stores the time at which each callback begins in `activity`, without a lock.
- * The watchdog's thread sleeps until that callback would be half way to the threshold. If it is
- * still running then, the thread samples it, and reports it at the threshold. The loop's thread
- * reports the end of the stall. While the loop waits for I/O the watchdog's thread is parked, and
- * the next callback wakes it.
+ * The watchdog's thread sleeps until that callback would be a tenth of the way to the threshold. If
+ * it is still running then, the thread samples it at intervals, and reports it at the threshold.
+ * The loop's thread reports the end of the stall. While the loop waits for I/O the watchdog's
+ * thread is parked, and the next callback wakes it.
  *
- * Only the loop's thread writes `activity`, `forks`, `started` and `enclosing`. Both threads use
- * the atomics `parked` and `sampling`. `lock` protects the rest. */
+ * Only the loop's thread writes `activity`, `forks`, `started` and `stands`. Both threads use the
+ * atomics `parked` and `sampling`. `lock` protects the rest. */
 #include "observe/watchdog.h"
 
 #include <assert.h>
 #include <pthread.h>
-#include <signal.h>
+#include <rondo/private/guards.h>
 #include <stdlib.h>
 
 #include "base/options.h"
 #include "loop/loop.h"
 #include "observe/engine.h"
+#include "observe/findings.h"
+#include "observe/quiet_thread.h"
+#include "observe/saver.h"
 #include "observe/stall.h"
 #include "observe/symbol.h"
 #include "os/monotonic.h"
@@ -26,13 +29,16 @@
 #define DEFAULT_THRESHOLD (100 * RONDO_MILLISECOND)
 #define LONGEST_THRESHOLD (RONDO_NEVER / 64)
 #define ANSWER_TIME (25 * RONDO_MILLISECOND)
-#define SAMPLE_GAP (RONDO_MILLISECOND / 2)
+#define SHORTEST_GAP (RONDO_MILLISECOND / 2)
 /* A sleep that ends this much too late means that the whole process was stopped. */
 #define SUSPENSION (500 * RONDO_MILLISECOND)
+/* Start-up ends with the first client, or after this long. */
+#define LONGEST_START_UP (60 * RONDO_SECOND)
+/* Until then, native code that has run for less than this may well be the compiler. */
+#define LONGEST_COMPILATION RONDO_SECOND
 
-/* Before a report come samples at a half and at three quarters of its time, which see a chain of
- * slow links, and then a burst, which goes on until it has met the program's own code. */
-enum { EARLY_SAMPLES = 2, BURST = 3, LONGEST_BURST = 40, REPORT_FACTOR = 4 };
+/* Before a report comes a burst of samples, which goes on until it has met the program's code. */
+enum { BURST = 3, LONGEST_BURST = 40, REPORT_FACTOR = 4 };
 
 #define GET(field) atomic_load_explicit(&(field), memory_order_relaxed)
 #define SET(field, value) atomic_store_explicit(&(field), value, memory_order_relaxed)
@@ -44,17 +50,22 @@ typedef struct activity {
   _Atomic rondo_kind kind;
   _Atomic callback_code code;
   atomic_uint ticks, microtasks;
+  _Atomic rondo_time collecting_since; /* or 0 */
+  _Atomic rondo_time collected;        /* the time of the callback's finished collections */
+  _Atomic rondo_time start_up_end;
 } activity;
 
 typedef struct stall_state {
-  rondo_time since; /* as in the activity */
-  rondo_time start; /* later than that, if the process was stopped */
-  rondo_time due;   /* the duration at which the next report comes */
-  unsigned early_samples;
+  rondo_time since;   /* as in the activity */
+  rondo_time start;   /* later than that, if the process was stopped */
+  rondo_time due;     /* the duration at which the next report comes */
+  rondo_time sampled; /* when the last sample came, or `start` */
+  rondo_time next_sample;
   unsigned ticks, microtasks; /* at the last sample */
   rondo_stall_cause reported_cause;
-  bool reported, stack_is_missing;
-  stall_profile profile;
+  uint64_t reported_culprits;
+  bool reported, line_is_owed;
+  findings findings;
 } stall_state;
 
 typedef struct watchdog {
@@ -63,43 +74,108 @@ typedef struct watchdog {
   atomic_bool parked;   /* the thread must be woken, or started, for the next callback */
   atomic_bool sampling; /* the thread must be told when this callback ends */
   unsigned forks;       /* fork_count in the process that has the thread */
-  bool started, enclosing;
+  bool started;
+  bool stands; /* the sample that the engine is giving is to become `standing` */
+  rondo_collection collection;
 
   pthread_mutex_t lock; /* for all that follows */
   pthread_cond_t changed;
   pthread_t thread;
   bool stopping;
   rondo_watchdog_options options;
+  bool warns_of_loading;
+  recorder *recorder;
   rondo_engine engine; /* zeroed if there is none */
   rondo_time resumed;  /* when the process was last found to have been stopped */
   stall_state stall;
-  stall_profile enclosed; /* see watchdog_enclose */
+  culprit standing; /* where the engine is, while it is known that it cannot answer; or zeroed */
+  uint64_t standing_flags;
+  callback_code named_code; /* without an engine: the last that was sampled, and its name */
+  symbol code_name;
 } watchdog;
 
-static void report(watchdog *dog, bool ended) {
+/* What a program does before it serves. A timer is taken for its own work. */
+static bool may_be_loading(const watchdog *dog) {
+  return dog->engine.sample && !dog->warns_of_loading &&
+         dog->stall.since < GET(dog->activity.start_up_end) &&
+         GET(dog->activity.phase) != RONDO_PHASE_TIMERS;
+}
+
+/* A loader runs in the main code, and when a file or a thread has answered it. Nothing on the stack
+ * need show that. */
+static bool is_presumed_loading(const watchdog *dog) {
+  rondo_phase phase = GET(dog->activity.phase);
+  return may_be_loading(dog) && (phase == RONDO_PHASE_NONE || phase == RONDO_PHASE_POLL);
+}
+
+/* How long the stall has lasted, without what start-up excuses. */
+static rondo_time time_blocked(const watchdog *dog) {
+  const stall_state *it = &dog->stall;
+  rondo_time now = monotonic_now();
+  bool may_compile = is_presumed_loading(dog) && now - it->sampled < LONGEST_COMPILATION;
+  rondo_time end = it->findings.was_loading || may_compile ? it->sampled : now;
+  return end - it->start > it->findings.loading ? end - it->start - it->findings.loading : 0;
+}
+
+static rondo_time time_collecting(const watchdog *dog) {
+  rondo_time collected = GET(dog->activity.collected), since = GET(dog->activity.collecting_since);
+  return collected + (since ? monotonic_now() - since : 0);
+}
+
+static void tell(watchdog *dog, const rondo_stall *stall, const culprits *found) {
+  const stall_state *it = &dog->stall;
+  if (dog->options.report)
+    dog->options.report(dog->options.context, stall);
+  else
+    stall_warn(stall, &(stall_warning){dog->engine.name, found, it->reported,
+                                       found->identity != it->reported_culprits});
+  if (dog->recorder) saver_ask_for_stall(it->since);
+}
+
+static void report(watchdog *dog, bool ended, bool answers) {
   stall_state *it = &dog->stall;
   assert(it->since && it->start >= it->since);
-  bool has_engine = dog->engine.sample != NULL;
-  const stall_profile *place = *it->profile.stack ? &it->profile : &dog->enclosed;
-  symbol code = {0};
-  if (!has_engine) symbol_find(&code, (const void *)GET(dog->activity.code));
-  if (!ended || !it->reported) it->reported_cause = profile_cause(&it->profile);
+  if (saver_holds_process()) return;
+  rondo_time now = monotonic_now(), unanswered = answers ? 0 : now - it->sampled;
   rondo_stall stall = {.size = sizeof stall,
-                       .duration = monotonic_now() - it->start,
+                       .duration = now - it->start,
                        .ended = ended,
-                       .cause = it->reported_cause,
                        .phase = GET(dog->activity.phase),
                        .kind = GET(dog->activity.kind),
-                       .callback = has_engine ? place->callback : code.text,
-                       .stack = place->stack};
-  if (dog->options.report)
-    dog->options.report(dog->options.context, &stall);
-  else
-    stall_warn(&stall, &(stall_warning){dog->engine.name, has_engine, it->reported});
+                       .callback = "",
+                       .stack = "",
+                       .request = "",
+                       .collecting = time_collecting(dog)};
+  stall.cause = findings_cause(&it->findings, &stall, unanswered);
+  if (ended && it->reported && stall.cause == RONDO_STALL_CALLBACK) stall.cause = it->reported_cause;
+  culprits found =
+      culprits_find(&it->findings.profile, dog->engine.locate, dog->options.threshold / 2);
+  /* An early sample would blame code that has since returned. */
+  if (found.count && found.all[0].time < unanswered) culprits_free(&found);
+  if (found.count) {
+    stall.callback = found.all[0].callback;
+    stall.stack = found.all[0].stack;
+    stall.request = found.all[0].request;
+  }
+  tell(dog, &stall, &found);
   it->reported = true;
-  it->stack_is_missing = has_engine && !*stall.stack;
+  it->reported_cause = stall.cause;
+  it->reported_culprits = found.identity;
+  it->line_is_owed = !found.count;
   /* The report that follows needs to know of a chain too. */
-  if (!it->stack_is_missing) profile_reset(&it->profile);
+  if (found.count) memset(it->findings.progress, 0, sizeof it->findings.progress);
+  culprits_free(&found);
+}
+
+/* It stands for the time since the last. */
+static void add_sample(watchdog *dog, const rondo_sample *sample) {
+  stall_state *it = &dog->stall;
+  rondo_time now = monotonic_now();
+  bool is_loading = sample->flags & RONDO_SAMPLE_LOADING ? may_be_loading(dog)
+                                                         : !sample->callback && is_presumed_loading(dog);
+  findings_add(&it->findings, sample, now - it->sampled, is_loading);
+  if (dog->recorder) recorder_add_sample(dog->recorder, sample, now - it->sampled);
+  it->sampled = now;
 }
 
 /* The watchdog's thread. It holds the lock except while it sleeps. */
@@ -117,72 +193,86 @@ static void sleep_until(watchdog *dog, rondo_time time) {
 static void sample_queues(watchdog *dog) {
   stall_state *it = &dog->stall;
   unsigned ticks = GET(dog->activity.ticks), microtasks = GET(dog->activity.microtasks);
-  rondo_sample sample = {.callback = "C"};
+  callback_code code = GET(dog->activity.code);
+  if (code != dog->named_code) symbol_find(&dog->code_name, (const void *)code);
+  dog->named_code = code;
+  rondo_sample sample = {.callback = dog->code_name.text};
   if (ticks != it->ticks) sample.progress = RONDO_STALL_TICKS;
   if (microtasks != it->microtasks) sample.progress = RONDO_STALL_PROMISES;
   it->ticks = ticks;
   it->microtasks = microtasks;
-  profile_add(&it->profile, &sample);
+  add_sample(dog, &sample);
 }
 
 static void ask_for_sample(watchdog *dog) {
-  if (dog->engine.sample)
+  if (dog->standing.stack) {
+    rondo_sample sample = sample_from(&dog->standing);
+    sample.flags = dog->standing_flags;
+    add_sample(dog, &sample);
+  } else if (dog->engine.sample) {
     dog->engine.sample(dog->engine.context, false);
-  else
+  } else {
     sample_queues(dog);
+  }
 }
 
 /* False if the engine does not answer. */
 static bool take_sample(watchdog *dog) {
-  const stall_profile *profile = &dog->stall.profile;
-  unsigned before = profile->samples;
+  const findings *findings = &dog->stall.findings;
+  unsigned before = findings->samples;
   /* An engine that was moving a moment ago is more likely waiting for a CPU than in native code. */
-  bool moved = profile->progress[RONDO_STALL_TICKS] || profile->progress[RONDO_STALL_PROMISES] ||
-               profile->progress[RONDO_STALL_BATCH];
-  rondo_time deadline = monotonic_now() + (moved ? 4 : 1) * ANSWER_TIME;
+  rondo_time deadline = monotonic_now() + (findings_show_progress(findings) ? 4 : 1) * ANSWER_TIME;
   ask_for_sample(dog);
-  while (profile->samples == before && stall_goes_on(dog) && monotonic_now() < deadline)
+  while (findings->samples == before && stall_goes_on(dog) && monotonic_now() < deadline)
     sleep_until(dog, deadline);
-  return profile->samples != before;
+  return findings->samples != before;
 }
 
 static void sample_and_report(watchdog *dog) {
   stall_state *it = &dog->stall;
-  for (int taken = 0; taken < LONGEST_BURST && stall_goes_on(dog);) {
-    if (!take_sample(dog)) {
-      /* An early sample would blame code that has since returned. */
-      if (!taken) *it->profile.callback = *it->profile.stack = '\0';
-      break;
-    }
-    if (++taken >= BURST && *it->profile.callback) break;
-    sleep_until(dog, monotonic_now() + SAMPLE_GAP);
+  bool answers = true;
+  for (int taken = 0; taken < LONGEST_BURST && stall_goes_on(dog) && (answers = take_sample(dog));) {
+    if (++taken >= BURST && it->findings.met_program) break;
+    sleep_until(dog, monotonic_now() + SHORTEST_GAP);
   }
-  if (!stall_goes_on(dog)) return;
-  report(dog, false);
-  it->early_samples = 0;
+  if (!stall_goes_on(dog) || time_blocked(dog) < it->due) return;
+  report(dog, false, answers);
   do it->due *= REPORT_FACTOR;
-  while (it->start + it->due < monotonic_now());
+  while (it->due < time_blocked(dog));
+}
+
+/* A callback is sampled once it has run for two of these. They grow with the stall. */
+static rondo_time sample_gap(const watchdog *dog, rondo_time elapsed) {
+  rondo_time gap = dog->options.threshold / 20;
+  if (dog->recorder && gap > LONG_CALLBACK / 2) gap = LONG_CALLBACK / 2;
+  if (gap < elapsed / 32) gap = elapsed / 32;
+  return gap < SHORTEST_GAP ? SHORTEST_GAP : gap;
+}
+
+static void begin_watch(watchdog *dog, rondo_time since, rondo_time start) {
+  findings_clear(&dog->stall.findings);
+  dog->stall = (stall_state){.since = since,
+                             .start = start,
+                             .due = dog->options.threshold,
+                             .sampled = start,
+                             .next_sample = start + 2 * sample_gap(dog, 0),
+                             .ticks = GET(dog->activity.ticks),
+                             .microtasks = GET(dog->activity.microtasks)};
 }
 
 static void watch(watchdog *dog, rondo_time since) {
   stall_state *it = &dog->stall;
-  if (it->since != since)
-    *it = (stall_state){.since = since, .start = since, .due = dog->options.threshold};
-  if (!it->reported && it->start < dog->resumed) it->start = dog->resumed;
-  assert(it->early_samples <= EARLY_SAMPLES && it->due);
-  rondo_time next = it->start + it->due - it->due / 4 * (EARLY_SAMPLES - it->early_samples);
+  if (it->since != since) begin_watch(dog, since, since);
+  if (!it->reported && it->start < dog->resumed) begin_watch(dog, since, dog->resumed);
+  rondo_time next = it->next_sample;
   if (monotonic_now() < next) {
     sleep_until(dog, next);
     if (monotonic_now() > next + SUSPENSION) dog->resumed = monotonic_now();
     return;
   }
   dog->sampling = true;
-  if (it->early_samples == EARLY_SAMPLES) {
-    sample_and_report(dog);
-  } else {
-    it->early_samples++;
-    ask_for_sample(dog);
-  }
+  (time_blocked(dog) >= it->due ? sample_and_report : ask_for_sample)(dog);
+  it->next_sample = monotonic_now() + sample_gap(dog, monotonic_now() - it->start);
 }
 
 static void *run_thread(void *context) {
@@ -211,7 +301,9 @@ static void prepare(watchdog *dog) {
   dog->forks = fork_count;
   dog->started = false;
   dog->parked = true;
-  dog->stall.since = 0;
+  /* After a fork these may be half changed. */
+  dog->stall = (stall_state){0};
+  dog->standing = (culprit){0};
 }
 
 /* In the child of a fork the thread is gone, perhaps with the lock. */
@@ -228,13 +320,7 @@ static void wake_and_unlock(watchdog *dog) {
 /* If there is no thread to be had, the next callback tries again. */
 static void wake_thread(watchdog *dog) {
   lock(dog);
-  if (!dog->started) {
-    sigset_t all, earlier;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &earlier);
-    dog->started = thread_start(&dog->thread, run_thread, dog) == 0;
-    pthread_sigmask(SIG_SETMASK, &earlier, NULL);
-  }
+  if (!dog->started) dog->started = quiet_thread_start(&dog->thread, run_thread, dog) == 0;
   dog->parked = !dog->started;
   wake_and_unlock(dog);
 }
@@ -242,8 +328,8 @@ static void wake_thread(watchdog *dog) {
 static void finish_stall(watchdog *dog, rondo_time since) {
   lock(dog);
   stall_state *it = &dog->stall;
-  if (it->since == since && monotonic_now() - it->start >= dog->options.threshold)
-    report(dog, true);
+  if (it->since == since && (it->reported || time_blocked(dog) >= dog->options.threshold))
+    report(dog, true, it->findings.samples || !dog->engine.sample);
   it->since = 0;
   dog->sampling = false;
   wake_and_unlock(dog);
@@ -261,6 +347,7 @@ static void begin_activity(watchdog *dog, rondo_phase phase, const callback_fram
   SET(dog->activity.phase, phase);
   SET(dog->activity.kind, callback->kind);
   SET(dog->activity.code, callback->code);
+  SET(dog->activity.collected, 0);
   dog->activity.since = monotonic_now();
   if (dog->parked || dog->forks != fork_count) wake_thread(dog);
 }
@@ -274,6 +361,7 @@ static void on_begin(observer *self, rondo_loop *loop) {
   rondo_kind kind = loop->observers.current.kind;
   if (kind == RONDO_KIND_TICK) SET(activity->ticks, GET(activity->ticks) + 1);
   if (kind == RONDO_KIND_MICROTASK) SET(activity->microtasks, GET(activity->microtasks) + 1);
+  if (kind == RONDO_KIND_ACCEPT) SET(activity->start_up_end, 0);
   bool is_queued =
       kind == RONDO_KIND_TICK || kind == RONDO_KIND_MICROTASK || kind == RONDO_KIND_REJECTION;
   if (is_queued && GET(activity->since))
@@ -305,6 +393,8 @@ static void on_destroy(observer *self, rondo_loop *loop) {
   if (dog->started) pthread_join(dog->thread, NULL);
   pthread_cond_destroy(&dog->changed);
   pthread_mutex_destroy(&dog->lock);
+  findings_clear(&dog->stall.findings);
+  culprit_free(&dog->standing);
   free(dog);
 }
 
@@ -341,6 +431,15 @@ int rondo_watchdog_start(rondo_loop *loop, const rondo_watchdog_options *given) 
   return 0;
 }
 
+int watchdog_start(rondo_loop *loop, const watchdog_tasks *tasks) {
+  int error = rondo_watchdog_start(
+      loop, &(rondo_watchdog_options){.size = sizeof(rondo_watchdog_options), .threshold = tasks->threshold});
+  if (error) return error;
+  watchdog_of(loop)->warns_of_loading = tasks->warns_of_loading;
+  watchdog_of(loop)->recorder = tasks->recorder;
+  return 0;
+}
+
 void watchdog_follow_engine(rondo_loop *loop) {
   watchdog *dog = watchdog_of(loop);
   if (!dog) return;
@@ -349,6 +448,7 @@ void watchdog_follow_engine(rondo_loop *loop) {
   lock(dog);
   dog->engine = engine ? *engine : (rondo_engine){0};
   pthread_mutex_unlock(&dog->lock);
+  SET(dog->activity.start_up_end, monotonic_now() + LONGEST_START_UP);
   if (engine) begin_activity(dog, RONDO_PHASE_NONE, &(callback_frame){0});
 }
 
@@ -359,26 +459,39 @@ int rondo_watchdog_sample(rondo_loop *loop, const rondo_sample *given) {
   watchdog *dog = watchdog_of(loop);
   if (!dog) return -ENOENT;
   lock(dog);
-  if (dog->enclosing) {
-    profile_add(&dog->enclosed, &sample);
+  if (dog->stands) {
+    culprit_free(&dog->standing);
+    culprit_from(&dog->standing, &sample, 0);
+    dog->standing_flags = sample.flags;
   } else if (stall_goes_on(dog)) {
-    profile_add(&dog->stall.profile, &sample);
-    if (dog->stall.stack_is_missing && sample.stack && *sample.stack) report(dog, false);
+    add_sample(dog, &sample);
+    if (dog->stall.line_is_owed && sample.callback && !dog->stall.findings.was_loading)
+      report(dog, false, true);
   }
   wake_and_unlock(dog);
   return 0;
 }
 
-static void forget_enclosed(watchdog *dog) {
+static void take_standing_sample(watchdog *dog) {
+  dog->stands = true;
+  dog->engine.sample(dog->engine.context, true);
+  dog->stands = false;
+}
+
+static void drop_standing_sample(watchdog *dog) {
   lock(dog);
-  profile_reset(&dog->enclosed);
+  if (dog->standing.stack && GET(dog->sampling) && stall_goes_on(dog)) ask_for_sample(dog);
+  culprit_free(&dog->standing);
   pthread_mutex_unlock(&dog->lock);
+}
+
+static watchdog *watchdog_here(void) {
+  return engine_loop_here() ? watchdog_of(engine_loop_here()) : NULL;
 }
 
 static void on_inner_destroy(observer *self, rondo_loop *inner) {
   (void)inner;
-  watchdog *dog = engine_loop_here() ? watchdog_of(engine_loop_here()) : NULL;
-  if (dog) forget_enclosed(dog);
+  if (watchdog_here()) drop_standing_sample(watchdog_here());
   free(self);
 }
 
@@ -388,8 +501,32 @@ void watchdog_enclose(rondo_loop *outer, rondo_loop *inner) {
   observer *of_inner = dog && dog->engine.sample ? malloc(sizeof *of_inner) : NULL;
   if (!of_inner) return;
   observer_add(inner, of_inner, &inner_ops);
-  forget_enclosed(dog);
-  dog->enclosing = true;
-  dog->engine.sample(dog->engine.context, true);
-  dog->enclosing = false;
+  take_standing_sample(dog);
+}
+
+void rondo_blocking_call_end(rondo_time began) {
+  watchdog *dog = watchdog_here();
+  if (dog && GET(dog->sampling) && !GET(dog->activity.collecting_since) &&
+      monotonic_now() - began >= LONG_CALLBACK)
+    dog->engine.sample(dog->engine.context, true);
+}
+
+rondo_time rondo_blocking_call_begin(void) { return watchdog_here() ? monotonic_now() : 0; }
+
+void rondo_collection_begin(rondo_loop *loop, rondo_collection kind) {
+  watchdog *dog = watchdog_of(loop);
+  if (!dog) return;
+  if (kind == RONDO_COLLECTION_FORCED && dog->engine.sample) take_standing_sample(dog);
+  dog->collection = kind;
+  SET(dog->activity.collecting_since, monotonic_now());
+}
+
+void rondo_collection_end(rondo_loop *loop) {
+  watchdog *dog = watchdog_of(loop);
+  rondo_time since = dog ? GET(dog->activity.collecting_since) : 0, now = monotonic_now();
+  if (!since) return;
+  SET(dog->activity.collecting_since, 0);
+  SET(dog->activity.collected, GET(dog->activity.collected) + now - since);
+  if (dog->collection == RONDO_COLLECTION_FORCED) drop_standing_sample(dog);
+  if (dog->recorder) recorder_add_collection(dog->recorder, dog->collection, since, now);
 }

@@ -4,6 +4,17 @@
 
 #include <rondo/guard.h>
 
+#include "observe/recorder.h"
+
+typedef struct watchdog_tasks {
+  rondo_time threshold; /* with RONDO_NEVER it only samples */
+  bool warns_of_loading;
+  recorder *recorder; /* gets the samples and the stalls; or NULL */
+} watchdog_tasks;
+
+/* For the flags of `rondo run`. The recorder must have been started first. */
+int watchdog_start(rondo_loop *loop, const watchdog_tasks *tasks);
+
 /* The loop's engine has come or gone. */
 void watchdog_follow_engine(rondo_loop *loop);
 
