@@ -133,12 +133,12 @@ static void try_branch(search *search, size_t level, uint64_t branch) {
     it->is_taken |= it->branches[level] == branch;
 }
 
-/* A stack without the program's code counts only if there is no other. */
+/* A stack without the program's code counts only if there is no other, or for a native call. */
 static void make_leaves(search *search, const profile *profile, locate_fn locate) {
   bool has_program = false;
   for (size_t i = 0; i < profile->count; i++) has_program |= *profile->stacks[i].callback != '\0';
   for (const culprit *each = profile->stacks; each < profile->stacks + profile->count; each++) {
-    if (has_program && !*each->callback) continue;
+    if (has_program && !*each->callback && !each->native) continue;
     leaf *it = &search->leaves[search->count++];
     *it = (leaf){.of = each, .located = locate ? locate(each->stack) : NULL};
     hash_branches(it);
@@ -166,5 +166,5 @@ culprits culprits_find(const profile *profile, locate_fn locate, rondo_time enou
 
 void culprits_free(culprits *found) {
   for (size_t i = 0; i < found->count; i++) culprit_free(&found->all[i]);
-  found->count = 0;
+  found->count = found->identity = 0;
 }

@@ -25,7 +25,7 @@
 #define LONGEST_WAIT (5 * RONDO_SECOND)
 
 /* After a stall the next waits this many times the CPU time that it took to save. */
-enum { REST_FACTOR = 30 };
+enum { REST_FACTOR = 30, REST_STEP_MS = 10 };
 
 enum { STALL = 1 << 0, SIGNAL = 1 << 1, CRASH = 1 << 2, HURRY = 1 << 3 };
 
@@ -106,10 +106,10 @@ static rondo_time save_stall(void) {
 static void *run_thread(void *unused) {
   pthread_setname_np(pthread_self(), "rondo-recorder");
   for (rondo_time rest_end = 0;;) {
-    struct timespec deadline = timespec_of(rest_end);
-    if (wanted & STALL)
-      sem_clockwait(&asked, CLOCK_MONOTONIC, &deadline);
-    else
+    /* A semaphore's timeout goes by the date, which may jump. */
+    if (wanted == STALL && monotonic_now() < rest_end)
+      poll(NULL, 0, REST_STEP_MS);
+    else if (!wanted)
       sem_wait(&asked);
     unsigned taken = wanted;
     if (!(taken & HURRY) && monotonic_now() < rest_end) taken &= ~STALL;
