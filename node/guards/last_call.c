@@ -11,6 +11,7 @@ enum { DEEPEST = 512 };
 #define QUICK " now push pop get set has add delete floor ceil round max min abs random bigint " \
   "getTime toFixed isArray then catch finally resolve Date Error String Number Boolean Promise Map Set "
 #define CALLS_BACK " forEach map flatMap filter reduce some every find findIndex from sort replace "
+#define OFTEN_SLOW " update digest final toString "
 #define CONTROLS " if for while switch catch with "
 #define BEFORE_OPERANDS " return throw await yield typeof void case else do in of async function "
 
@@ -24,6 +25,7 @@ typedef struct bracket {
   token call_before;
   bool is_function, leaves; /* a block that ends in return or throw cannot have run */
   bool awaits, skips; /* the present statement within it awaits, or is such a return after an if */
+  bool loops; /* that statement is a loop */
   token call_before_skip;
 } bracket;
 
@@ -78,6 +80,7 @@ static size_t offset_of(source_text source, int line, int column) {
 stop_point stop_point_at(source_text source, int line, int column) {
   token word = word_at(source, offset_of(source, line, column));
   if (is_among(source, word, " for while do ")) return AT_LOOP;
+  if (is_among(source, word, QUICK)) return AT_QUICK_CALL;
   bool begins = word.length ? is_among(source, word, " async ") ||
                                   unit(source, past_spaces(source, word.start + word.length)) == '='
                             : unit(source, word.start) == '(';
@@ -152,6 +155,7 @@ static void read_word(scanner *it, token word) {
   it->at = word.start + word.length;
   if (previous_sign(it) == '.') return;
   if (is_among(it->source, word, " await yield ")) within->awaits = true;
+  if (is_among(it->source, word, " for while do ")) within->loops = true;
   if (is_among(it->source, word, " const let var ")) within->awaits = false;
   if (!is_among(it->source, word, " return throw ")) return;
   if (previous_sign(it) == ')')
@@ -163,7 +167,7 @@ static void read_word(scanner *it, token word) {
 static void end_statement(scanner *it) {
   bracket *within = &it->open[it->depth];
   if (within->skips) it->last_call = within->call_before_skip;
-  within->awaits = within->skips = false;
+  within->awaits = within->skips = within->loops = false;
 }
 
 static void read_sign(scanner *it, char16_t sign) {
@@ -211,6 +215,12 @@ static void read_loop(scanner *it) {
          (it->depth > depth || (previous_sign(it) != ';' && previous_sign(it) != '}')));
 }
 
+static bool is_in_loop(const scanner *it) {
+  size_t depth = it->depth;
+  while (depth && !it->open[depth].loops && !it->open[depth].is_function) depth--;
+  return it->open[depth].loops;
+}
+
 bool last_call_before(source_text source, int line, int column, call_site *found) {
   size_t offset = offset_of(source, line, column);
   if (is_among(source, word_at(source, offset), CALLS_BACK)) return false;
@@ -221,8 +231,12 @@ bool last_call_before(source_text source, int line, int column, call_site *found
   while (it->at < offset && goes_on(it)) next_token(it);
   if (unit(source, offset) != '(') next_token(it);
   if (is_among(source, it->previous, " new ")) next_token(it);
-  (stop_point_at(source, line, column) == AT_LOOP ? read_loop : read_arguments)(it);
-  token call = it->last_call;
+  /* V8 does not stop in every round of a loop, so the call may be this one, in the round before. */
+  token call = it->previous;
+  if (!is_in_loop(it) || !is_among(source, call, OFTEN_SLOW)) {
+    (stop_point_at(source, line, column) == AT_LOOP ? read_loop : read_arguments)(it);
+    call = it->last_call;
+  }
   free(it);
   *found = (call_site){.line = 1, .column = 1};
   spell(source, call, found->name, sizeof found->name);

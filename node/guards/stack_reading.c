@@ -45,7 +45,7 @@ static bool step_back(reader *it, const js_frame *frame, position *at) {
   char16_t *units = copy_source(it->env, frame->source, &source);
   bool is_innermost = it->frames == 1;
   stop_point point = units && is_innermost ? stop_point_at(source, at->line, at->column) : AT_CALL;
-  bool has_moved_on = units && (point == AT_LOOP || !is_innermost);
+  bool has_moved_on = units && (point == AT_LOOP || point == AT_QUICK_CALL || !is_innermost);
   call_site call;
   if (has_moved_on && owner_of_file(at->file) != OF_NODE &&
       last_call_before(source, at->line, at->column, &call)) {

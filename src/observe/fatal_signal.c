@@ -64,7 +64,7 @@ void fatal_signals_catch_again(void) {
 }
 
 void fatal_signals_catch(void (*dying)(void)) {
-  call_stack(frames, 0); /* The first call loads a library, which a handler must not. */
+  call_stack(frames, 0); /* The unwinder sets itself up, which a handler must not. */
   on_dying = dying;
   fatal_signals_catch_again();
 }

@@ -24,6 +24,7 @@ enum { SPANS = 1 << 17, MARKS = 512 };
 /* Node has hooks of its own in each turn, which would fill half of the ring. */
 #define LONGEST_IDLE_HOOK (RONDO_MILLISECOND / 10)
 
+/* The saver that sees a slot's new contents sees the count that was before them too. */
 #define GET(field) atomic_load_explicit(&(field), memory_order_acquire)
 #define SET(field, value) atomic_store_explicit(&(field), value, memory_order_release)
 
@@ -41,6 +42,7 @@ struct recorder {
   slot open[2];        /* a phase, and a callback or a wait; each with a `begin` of 0 if none */
   rondo_time last_end; /* of what the open phase has in it */
   bool engine_runs;
+  bool has_polled; /* in this turn, which has yet to reach its check phase */
 
   recorder *next;
   int tid;
@@ -79,10 +81,10 @@ static void add(recorder *it, span ended) {
 }
 
 /* The loop counts a turn when it polls. */
-static span begin_span(const rondo_loop *loop, span_type type, unsigned kind, rondo_time now) {
+static span begin_span(const recorder *it, const rondo_loop *loop, span_type type, unsigned kind, rondo_time now) {
   rondo_phase phase = loop->phase;
   bool before_poll = phase == RONDO_PHASE_TIMERS ? loop->flags & RONDO_LOOP_TIMERS_FIRST
-                                                 : phase && phase < RONDO_PHASE_POLL;
+                                                 : phase && phase < RONDO_PHASE_POLL && !it->has_polled;
   before_poll |= phase == RONDO_PHASE_POLL && type == SPAN_PHASE;
   return (span){.begin = now,
                 .facts = {.turn = (uint32_t)loop->metrics.turns + before_poll,
@@ -109,10 +111,11 @@ static void on_phase(observer *self, rondo_loop *loop) {
   span phase = get(&it->open[OUTER]);
   if (phase.begin && it->last_end >= phase.begin) end_span(it, &it->open[OUTER], phase, it->last_end);
   SET(it->open[OUTER].begin, 0);
+  if (loop->phase != RONDO_PHASE_PENDING) it->has_polled = loop->phase == RONDO_PHASE_POLL;
   if (loop->phase == RONDO_PHASE_POLL)
-    put(&it->open[OUTER], begin_span(loop, SPAN_PHASE, 0, it->last_end = monotonic_now()));
+    put(&it->open[OUTER], begin_span(it, loop, SPAN_PHASE, 0, it->last_end = monotonic_now()));
   if (loop->phase == RONDO_PHASE_NONE && it->engine_runs)
-    put(&it->open[INNER], begin_span(loop, SPAN_CALLBACK, RONDO_KIND_NONE, monotonic_now()));
+    put(&it->open[INNER], begin_span(it, loop, SPAN_CALLBACK, RONDO_KIND_NONE, monotonic_now()));
 }
 
 static void on_begin(observer *self, rondo_loop *loop) {
@@ -124,8 +127,8 @@ static void on_begin(observer *self, rondo_loop *loop) {
     kind = RONDO_KIND_IMMEDIATE;
   rondo_time now = monotonic_now();
   if (loop->phase && !GET(it->open[OUTER].begin))
-    put(&it->open[OUTER], begin_span(loop, SPAN_PHASE, 0, now));
-  put(&it->open[INNER], begin_span(loop, SPAN_CALLBACK, kind, now));
+    put(&it->open[OUTER], begin_span(it, loop, SPAN_PHASE, 0, now));
+  put(&it->open[INNER], begin_span(it, loop, SPAN_CALLBACK, kind, now));
 }
 
 static void on_end(observer *self, rondo_loop *loop) {
@@ -140,8 +143,9 @@ static void on_end(observer *self, rondo_loop *loop) {
 }
 
 static void on_wait_begin(observer *self, rondo_loop *loop, rondo_time timeout) {
+  recorder *it = (recorder *)self;
   if (loop->observers.depth) return;
-  put(&((recorder *)self)->open[INNER], begin_span(loop, SPAN_WAIT, timeout != RONDO_NEVER, monotonic_now()));
+  put(&it->open[INNER], begin_span(it, loop, SPAN_WAIT, timeout != RONDO_NEVER, monotonic_now()));
 }
 
 static void on_wait_end(observer *self, rondo_loop *loop, bool found) {
