@@ -27,6 +27,7 @@ const PROGRAMS = {
   // A request takes a good 25 callbacks, with those of its client and Node's own.
   requests: `const http = require('http');
     const server = http.createServer(async (request, response) => response.end(await request.url));
+    server.keepAliveTimeout = 600_000;
     const agent = new http.Agent({ keepAlive: true });
     let left = ${CALLBACKS / 25};
     server.listen(0, '127.0.0.1', async () => {

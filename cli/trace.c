@@ -89,8 +89,9 @@ static void read_options(request *request, int argc, char **argv) {
     usage_error(self, "to show a saved trace, use rondo trace --from %s", first);
 }
 
-static sink *create_views(const request *request, FILE *terminal) {
-  if (!request->output_count) return terminal_view_create(terminal, request->shows_internal);
+static sink *create_views(const request *request, FILE *terminal, bool is_flight) {
+  if (!request->output_count)
+    return terminal_view_create(terminal, request->shows_internal, is_flight);
   sink *first = warning_view_create();
   for (size_t i = 0; i < request->output_count; i++) {
     sink *view = file_view_create(request->outputs[i]);
@@ -108,7 +109,7 @@ static bool is_file(const struct stat *file, const char *path) {
 static int show_saved(const request *request) {
   struct stat from = {0};
   if (stat(request->from, &from) == 0 && S_ISDIR(from.st_mode))
-    return recorded_send(request->from, NULL, NULL, create_views(request, stdout));
+    return recorded_send(request->from, NULL, NULL, create_views(request, stdout, false));
   for (size_t i = 0; i < request->output_count; i++)
     if (is_file(&from, request->outputs[i]))
       return complain(EXIT_USAGE, "%s is the trace to be read; give -o another path",
@@ -116,7 +117,8 @@ static int show_saved(const request *request) {
   saved_trace saved;
   int status = saved_open(&saved, request->from);
   if (status) return status;
-  status = saved_send(&saved, create_views(request, stdout));
+  bool is_flight = json_object_get(saved.about, "recorded") != NULL;
+  status = saved_send(&saved, create_views(request, stdout, is_flight));
   saved_close(&saved);
   return status;
 }
@@ -136,7 +138,7 @@ static int report(void *context, const ending *end) {
   static char buffer[BUFSIZ];
   setvbuf(stderr, buffer, _IOFBF, sizeof buffer);
   int status =
-      end ? recorded_send(request->directory, request->command, end, create_views(request, stderr))
+      end ? recorded_send(request->directory, request->command, end, create_views(request, stderr, false))
           : 0;
   why_alive_show(request->directory);
   if (request->world) replay_end(request->world, end);

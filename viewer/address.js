@@ -30,7 +30,7 @@ function flush() {
 
 /** @param {Position} position */
 function writeAddress(position) {
-  const fields = Object.entries(position).filter(([, value]) => value);
+  const fields = Object.entries(position).filter(([name, value]) => value || name === 'step');
   const hash = fields.map(([name, value]) => `${name}=${Number(value)}`).join('&');
   wanted = hash === location.hash.slice(1) ? '' : `#${hash}`;
   flush();

@@ -205,6 +205,8 @@ function explainWait(moment) {
     return `None of your callbacks is ready, so poll sleeps ${number(sleeps)} times while Node does its own work, ${duration(slept)} in all, ${last}.`;
   }
   const time = duration(end - start);
+  if (why === 'timer' && Number.isNaN(timeout))
+    return `Nothing is ready to run, so poll sleeps for ${time}, until ${woke === 'timer' ? 'a timer is due' : woke ? 'I/O arrives' : 'the trace ends'}.`;
   const plan =
     why === 'timer'
       ? `Nothing is ready to run and ${nameOfNextTimer(moment, start + timeout)} is ${duration(timeout)} away, so poll sleeps`
@@ -236,6 +238,7 @@ function explainEnd({ step, waiting, tour: { track } }, trace) {
   const who = track.isWorker ? 'The worker' : 'The program';
   if (track.failures.some(({ handled }) => !handled))
     return `${who} ends with an error that nothing caught, so nothing that waits will run${status}.`;
+  if (trace.recorded) return `The flight recorder saved its file here${status}.`;
   const unfinished = track.sorts.map(({ args }) => args.unfinished === true);
   const cut = track.steps.sort.subarray(0, step.index).findIndex((sort) => unfinished[sort]);
   const before = step.index > 0 ? track.step(step.index - 1) : undefined;

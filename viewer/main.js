@@ -10,9 +10,11 @@ const { Chooser } = require('./chooser.js');
 const { Controls } = require('./controls.js');
 const { element, find, link } = require('./dom.js');
 const { Lists } = require('./lists.js');
+const { openingOf } = require('./opening.js');
 const { Output } = require('./output.js');
 const { RequestBanner } = require('./request_banner.js');
 const { Ring } = require('./ring.js');
+const { Samples } = require('./samples.js');
 const { Source } = require('./source.js');
 const { Story } = require('./story.js');
 const { Timeline } = require('./timeline.js');
@@ -26,13 +28,16 @@ const trackChoice = /** @type {HTMLSelectElement} */ (find('#track'));
 const internalsChoice = /** @type {HTMLInputElement} */ (find('#internals'));
 
 /** @param {Trace} trace */
-function introduce({ command, leftOut, tracks }) {
+function introduce({ command, leftOut, recorded, tracks }) {
   const words = command.join(' ');
   document.title = `${shorten(words, 80)} · rondo`;
   find('#command').textContent = find('#command').title = words;
   const notices = tracks.length || leftOut.length ? leftOut : ['The command never started a loop.'];
+  // What follows its first sentence is about the longest callback, at which the page opens.
+  if (recorded?.text) notices.unshift(recorded.text.split(/(?<=\.) /)[0], 'It holds no queues, source or output.');
   find('#notice').textContent = notices.join(' ');
   find('#notice').hidden = notices.length === 0;
+  find('#output').hidden = recorded !== undefined;
   for (const { name } of tracks) trackChoice.append(element('option', '', shorten(name, 120)));
   find('#track-choice').hidden = tracks.length < 2;
   find('#loading').remove();
@@ -80,6 +85,7 @@ function present(trace) {
   const parts = [
     new RequestBanner(go, () => move({ request: 0 })),
     new Story(trace, { go, chooser, reveal: (site) => source.reveal(site), follow: (id) => move({ request: id }) }),
+    new Samples(),
     new Ring(go, chooser),
     new Controls(go, () => moment, timeline),
     timeline,
@@ -130,7 +136,7 @@ function present(trace) {
   addEventListener('hashchange', () => move(readAddress()));
   addEventListener('pageshow', showChoices);
   listFailures(trace, move);
-  move({});
+  move(location.hash ? {} : openingOf(trace));
 }
 
 readTrace(find('#trace').textContent ?? '').then(

@@ -27,14 +27,18 @@ function whereOf({ place, phase }) {
   return `${place.slice(0, -1)} ${phase === 'main' ? 'after' : 'in'} ${phase}`;
 }
 
-/** @param {Step} step */
-function figuresOf({ index, type, turn, phase, start, end, waited, awaited, request, args }) {
+/**
+ * @param {Step} step
+ * @param {Trace} trace
+ */
+function figuresOf({ index, type, turn, phase, start, end, waited, awaited, request, args }, { recorded }) {
+  const unfinished = recorded ? ', and was still running' : ', never returned';
   const inTurn = turn > 0 && phase !== 'exit' && phase !== 'main';
   const figures = [`${inTurn ? `turn ${number(turn)}, ` : ''}at ${duration(start)}`];
   if (args.waitedFor) figures.push(`awaited ${duration(awaited)}, the last ${duration(waited)} in the queue`);
   else if (waited >= 0) figures.push(`waited ${duration(waited)}`);
   if (type === 'callback' && args.kind)
-    figures.push(`ran ${duration(end - start)}${args.unfinished ? ', never returned' : ''}`);
+    figures.push(`ran ${duration(end - start)}${args.unfinished ? unfinished : ''}`);
   if (request?.last === index && request.args.status) figures.push(`answers with ${request.args.status}`);
   return figures.map((text) => element('span', '', text));
 }
@@ -68,7 +72,7 @@ class Story {
     find('#where').textContent = whereOf(step);
     find('#title').textContent = step.args.internal ? `${step.label} (Node's own)` : step.label;
     find('#sentence').textContent = explain(moment, this.#trace);
-    find('#facts').replaceChildren(...figuresOf(step), ...this.#origin(moment));
+    find('#facts').replaceChildren(...figuresOf(step, this.#trace), ...this.#origin(moment));
     find('#sequels').replaceChildren(...this.#sequels(moment));
 
     const follow = find('#follow');

@@ -22,7 +22,7 @@ class Timeline {
   #backdrop;
   /** @type {Moment | undefined} */
   #moment;
-  /** @type {Place[]} */
+  /** Garbage collections have the last, if there are any. @type {(Place | 'gc')[]} */
   #lanes = [];
   /** By a place's index, its lane. @type {number[]} */
   #laneOf = [];
@@ -94,9 +94,10 @@ class Timeline {
     const used = PLACES.map(() => false);
     for (const index of indices) used[track.steps.place[index]] = true;
     this.#lanes = PLACES.filter((_, place) => used[place]);
+    if (track.collections.length) this.#lanes.push('gc');
     this.#laneOf = PLACES.map((place) => this.#lanes.indexOf(place));
     const labels = this.#lanes.map((place) => {
-      const label = element('div', '', labelOf(place));
+      const label = element('div', '', place === 'gc' ? 'collections' : labelOf(place));
       label.dataset.place = place;
       return label;
     });
@@ -171,6 +172,7 @@ class Timeline {
       this.#pen.scale(devicePixelRatio, devicePixelRatio);
       this.#drawAxis();
       this.#drawSteps();
+      this.#drawCollections();
       this.#backdrop = this.#pen.getImageData(0, 0, canvas.width, canvas.height);
     }
     this.#drawCursor(this.#moment);
@@ -211,6 +213,18 @@ class Timeline {
       pen.fillRect(left, top + 3, width, LANE - 5);
     }
     pen.globalAlpha = 1;
+  }
+
+  /** By step, a collection is drawn under the step that it fell into. */
+  #drawCollections() {
+    const { starts, track } = this.#tour;
+    this.#pen.fillStyle = getComputedStyle(find('#lanes').lastElementChild ?? document.body).color;
+    for (const { start, end } of track.collections) {
+      const box = this.#byTime
+        ? { left: this.#x(start), width: Math.max(1, this.#x(end) - this.#x(start)) }
+        : this.#box(Math.max(0, countLeading(starts, (time) => time <= start) - 1));
+      this.#pen.fillRect(box.left, (this.#lanes.length - 1) * LANE + 3, box.width, LANE - 5);
+    }
   }
 
   /**

@@ -6,7 +6,7 @@
 
 /**
  * @typedef {{ command: string[], exit?: Args, sources: Record<string, string>, leftOut: string[],
- *   tracks: Track[] }} Trace
+ *   recorded?: { text?: string }, tracks: Track[] }} Trace `recorded` marks a flight recording.
  */
 
 const { TrackBuilder } = require('./track_builder.js');

@@ -62,6 +62,11 @@
 
 /** @typedef {{ step: number, text: string, handled: boolean, site?: Site }} Failure */
 
+/**
+ * A stack, the innermost frame first, that stands for `covers` of a callback's time.
+ * @typedef {{ stack: string[], covers: number, request?: string }} Sample
+ */
+
 const { countLeading } = require('./search.js');
 const { PLACES } = require('./places.js');
 
@@ -148,6 +153,10 @@ class Track {
   requests = new Map();
   /** Errors that nothing caught. @type {Failure[]} */
   failures = [];
+  /** By step. Only a flight recording has these two. @type {Map<number, Sample[]>} */
+  samples = new Map();
+  /** Of garbage. @type {{ start: number, end: number }[]} */
+  collections = [];
 
   /**
    * @param {number} index

@@ -101,6 +101,10 @@ class TrackBuilder {
         return (numbers, text) => this.#fail(shape, this.#stepAt(numbers), text);
       case 'request':
         return (numbers) => this.#request(shape, numbers);
+      case 'sample':
+        return (numbers) => this.#sample(args, this.#stepAt(numbers));
+      case 'gc':
+        return ({ [Field.ts]: start, [Field.dur]: time }) => void this.#track.collections.push({ start, end: start + time });
       case 'exit':
         return () => void (this.#track.exit = args);
       default:
@@ -309,6 +313,16 @@ class TrackBuilder {
     failures.push({ step, text, handled: args.handled ?? false, site: siteOf(args.at) });
     if (step < steps.length) steps.flags[step] |= Flag.WRITES;
     if (!args.handled) this.#write(this.#sort('error', '', args), step, text);
+  }
+
+  /**
+   * @param {Shape['args']} args
+   * @param {number} step
+   */
+  #sample({ stack = [], covers = 0, request }, step) {
+    const { samples } = this.#track;
+    if (!samples.has(step)) samples.set(step, []);
+    samples.get(step)?.push({ stack, covers, request });
   }
 
   /**

@@ -3,8 +3,11 @@
 
 /**
  * @typedef {Partial<Record<'name' | 'phase' | 'queue' | 'kind' | 'event' | 'at' | 'projectAt' | 'why'
- *   | 'woke' | 'waitedFor' | 'peer' | 'worker' | 'file' | 'signal' | 'method' | 'path' | 'text', string>
- *   & Record<'code' | 'status' | 'duration' | 'running' | 'io' | 'timers' | 'loop' | 'queued', number>
+ *   | 'woke' | 'waitedFor' | 'peer' | 'worker' | 'file' | 'signal' | 'method' | 'path' | 'text'
+ *   | 'request', string>
+ *   & Record<'stack', string[]>
+ *   & Record<'code' | 'status' | 'duration' | 'running' | 'io' | 'timers' | 'loop' | 'queued'
+ *   | 'covers', number>
  *   & Record<'internal' | 'unfinished' | 'repeats' | 'handled', boolean>>} Args
  *
  * @typedef {{ cat?: string, ph: string, name: string, pid: number, tid?: number, args: Args }} Shape

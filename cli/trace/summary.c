@@ -81,11 +81,18 @@ static void add_request(summary *summary, const json_t *event, size_t row) {
   slowest[rank].row = row;
 }
 
+static void add_collection(summary *summary, double duration) {
+  summary->collections++;
+  summary->collecting += duration;
+  if (duration > summary->longest_collection) summary->longest_collection = duration;
+}
+
 void summary_add(summary *summary, const json_t *event, size_t row) {
   const char *category = text_field(event, "cat");
   if (strcmp(category, "callback") == 0) add_callback(summary, event, row);
   if (strcmp(category, "phase") == 0) add_phase(summary, event);
   if (strcmp(category, "request") == 0) add_request(summary, event, row);
+  if (strcmp(category, "gc") == 0) add_collection(summary, number_field(event, "dur"));
   if (strcmp(category, "exit") == 0 && !summary->exit)
     summary->exit = json_incref(json_object_get(event, "args"));
   if (strcmp(category, "wait") != 0) return;
@@ -134,6 +141,14 @@ static void print_delay(const summary *summary, const screen *screen) {
                duration_of((summary->total_delay + last) / (double)summary->polls).text);
   else
     screen_put(screen, STYLE_PLAIN, 0, "none: the loop never reached poll");
+  screen_end_line(screen);
+}
+
+static void print_collections(const summary *summary, const screen *screen) {
+  if (!summary->collections) return;
+  put_label(screen, "collections");
+  screen_put(screen, STYLE_PLAIN, 0, "%zu of garbage, %s in all, %s at most", summary->collections,
+             duration_of(summary->collecting).text, duration_of(summary->longest_collection).text);
   screen_end_line(screen);
 }
 
@@ -200,6 +215,7 @@ void summary_print(const summary *summary, const screen *screen) {
   print_phases(summary, screen);
   print_slowest(summary, screen);
   print_delay(summary, screen);
+  print_collections(summary, screen);
   print_requests(summary, screen);
   print_exit(summary, screen);
 }

@@ -1,5 +1,5 @@
 /* What the terminal view says at the end of a track: time by phase, the slowest callbacks and
- * requests, the loop's delay, and how the track ended. */
+ * requests, the loop's delay, garbage collections, and how the track ended. */
 #ifndef CLI_TRACE_SUMMARY_H
 #define CLI_TRACE_SUMMARY_H
 
@@ -27,6 +27,8 @@ typedef struct summary {
   double last_look; /* when poll last looked for I/O */
   double longest_delay, total_delay;
   double end;
+  size_t collections;
+  double collecting, longest_collection;
   size_t requests;
   json_t *open_requests; /* their first events, by id */
   struct {

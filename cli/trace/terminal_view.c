@@ -26,10 +26,14 @@ enum { REPEATS_SHOWN = 4 };
 /* Node counts whole milliseconds, from a time that may be stale. */
 enum { TIMER_SLACK_US = 50000 };
 
+/* A garbage collection that is shorter is only counted in the summary. */
+enum { NOTABLE_COLLECTION_US = 5000 };
+
 typedef struct terminal_view {
   sink sink;
   screen screen;
   bool shows_internal;
+  const char *cut_words; /* for a callback or a wait that has no end */
   bool in_track;
   bool only_launches; /* the track is a package manager's */
   json_t *held;       /* NULL once the track's heading is out */
@@ -145,7 +149,7 @@ static void print_callback(terminal_view *view, const json_t *event) {
                *peer ? " " : "", peer);
   }
   if (json_is_true(json_object_get(args, "unfinished")))
-    screen_put(screen, STYLE_WARNING, 0, "  (the program ended here)");
+    screen_put(screen, STYLE_WARNING, 0, "  (%s)", view->cut_words);
   screen_end_line(screen);
 }
 
@@ -170,11 +174,11 @@ static void print_wait(terminal_view *view) {
              duration_of(view->waited).text, for_timer ? "a timer" : "I/O");
   double due = number_field(view->wait, "ts") + number_field(args, "timeout");
   bool is_own = view->shows_internal || due <= view->timers_until;
-  if (!for_timer && field_is(args, "why", "timer") && is_own)
+  if (!for_timer && json_object_get(args, "timeout") && is_own)
     screen_put(&view->screen, STYLE_DIM, 0, ", with a timer due in %s",
                duration_of(number_field(args, "timeout")).text);
   if (field_is(args, "woke", ""))
-    screen_put(&view->screen, STYLE_WARNING, 0, "  (the program ended here)");
+    screen_put(&view->screen, STYLE_WARNING, 0, "  (%s)", view->cut_words);
   screen_end_line(&view->screen);
   keep(&view->wait, NULL);
   view->waited = 0;
@@ -235,6 +239,15 @@ static void on_output(terminal_view *view, const json_t *event) {
   }
 }
 
+static void on_collection(terminal_view *view, const json_t *event) {
+  if (number_field(event, "dur") < NOTABLE_COLLECTION_US) return;
+  print_wait(view);
+  print_unsaid(view);
+  screen_put(&view->screen, STYLE_DIM, 0, "%*s%s of garbage, %s", name_column(view), "",
+             text_field(event, "name"), duration_of(number_field(event, "dur")).text);
+  screen_end_line(&view->screen);
+}
+
 /* Waits with only folded callbacks between them make one row. */
 static void on_wait(terminal_view *view, const json_t *event) {
   keep(&view->wait, event);
@@ -258,6 +271,7 @@ static void show(terminal_view *view, const json_t *event) {
   if (strcmp(category, "error") == 0 || strcmp(category, "note") == 0) on_output(view, event);
   if (strcmp(category, "output") == 0) on_output(view, event);
   if (strcmp(category, "schedule") == 0) on_schedule(view, event);
+  if (strcmp(category, "gc") == 0) on_collection(view, event);
   if (strcmp(category, "wait") == 0) on_wait(view, event);
   summary_add(&view->summary, event, row);
 }
@@ -354,6 +368,18 @@ static void print_left_out(const screen *screen, const json_t *about) {
   }
 }
 
+/* Why the flight recorder saved the file, and what its longest callback did. */
+static void print_occasion(const screen *screen, const json_t *about) {
+  const char *line = text_field(json_object_get(about, "recorded"), "text");
+  if (*line) screen_end_line(screen);
+  while (*line) {
+    size_t length = strcspn(line, "\n");
+    screen_put_bytes(screen, STYLE_PLAIN, line, length);
+    screen_end_line(screen);
+    line += length + (line[length] != 0);
+  }
+}
+
 static int finish(sink *self, const json_t *about) {
   terminal_view *view = (terminal_view *)self;
   end_track(view);
@@ -362,6 +388,7 @@ static int finish(sink *self, const json_t *about) {
     screen_put(&view->screen, STYLE_WARNING, 0, "The command was ended by %s.", signal);
     screen_end_line(&view->screen);
   }
+  print_occasion(&view->screen, about);
   print_left_out(&view->screen, about);
   int status = fflush(view->screen.file) == 0 || errno == EPIPE
                    ? 0
@@ -373,11 +400,12 @@ static int finish(sink *self, const json_t *about) {
   return status;
 }
 
-sink *terminal_view_create(FILE *file, bool shows_internal) {
+sink *terminal_view_create(FILE *file, bool shows_internal, bool is_flight) {
   terminal_view *view = grown(NULL, &(size_t){0}, 1, sizeof *view);
   view->sink = (sink){.event = on_event, .finish = finish, .needs = NEEDS_PHASES};
   view->screen = screen_of(file);
   view->shows_internal = shows_internal;
+  view->cut_words = is_flight ? "the recording ends here" : "the program ended here";
   return &view->sink;
 }
 

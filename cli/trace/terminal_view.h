@@ -7,7 +7,8 @@
 
 #include "sink.h"
 
-sink *terminal_view_create(FILE *file, bool shows_internal);
+/* `is_flight` is for a file of the flight recorder, which ends while its program goes on. */
+sink *terminal_view_create(FILE *file, bool shows_internal, bool is_flight);
 
 /* Only says, on stderr, what the trace has left out. */
 sink *warning_view_create(void);

@@ -38,7 +38,7 @@ FILE *__wrap_fopen(const char *path, const char *mode) {
 sink *views_create(bool shows_internal) {
   serve_file("page", PAGE_START, strlen(PAGE_START));
   terminal_file = open_memstream(&terminal.bytes, &terminal.size);
-  sink *first = terminal_view_create(terminal_file, shows_internal);
+  sink *first = terminal_view_create(terminal_file, shows_internal, false);
   first->next = file_view_create("view.json");
   first->next->next = file_view_create("view.html");
   return first;
