@@ -33,11 +33,11 @@ function introduce({ command, leftOut, recorded, tracks }) {
   document.title = `${shorten(words, 80)} · rondo`;
   find('#command').textContent = find('#command').title = words;
   const notices = tracks.length || leftOut.length ? leftOut : ['The command never started a loop.'];
-  // What follows its first sentence is about the longest callback, at which the page opens.
+  // The rest of that text is about the longest callback, whose own step says the same.
   if (recorded?.text) notices.unshift(recorded.text.split(/(?<=\.) /)[0], 'It holds no queues, source or output.');
   find('#notice').textContent = notices.join(' ');
   find('#notice').hidden = notices.length === 0;
-  find('#output').hidden = recorded !== undefined;
+  find('main').classList.toggle('flight', recorded !== undefined);
   for (const { name } of tracks) trackChoice.append(element('option', '', shorten(name, 120)));
   find('#track-choice').hidden = tracks.length < 2;
   find('#loading').remove();
@@ -135,6 +135,10 @@ function present(trace) {
   internalsChoice.onchange = () => move({ internals: internalsChoice.checked });
   addEventListener('hashchange', () => move(readAddress()));
   addEventListener('pageshow', showChoices);
+  if (trace.recorded) {
+    /** @type {HTMLSelectElement} */ (find('#axis')).value = 'time';
+    timeline.scale(true);
+  }
   listFailures(trace, move);
   move(location.hash ? {} : openingOf(trace));
 }

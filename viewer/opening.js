@@ -44,6 +44,10 @@ function firstOfProject(track) {
  * @param {Trace} trace
  * @returns {Partial<Position>}
  */
-const openingOf = ({ recorded, tracks }) => (recorded ? longestCallback(tracks) : { step: firstOfProject(tracks[0]) });
+function openingOf({ recorded, tracks }) {
+  if (!recorded) return { step: firstOfProject(tracks[0]) };
+  const crash = tracks.flatMap(({ failures }, track) => failures.filter(({ handled }) => !handled).map(({ step }) => ({ track, step })));
+  return crash[0] ?? longestCallback(tracks);
+}
 
 module.exports = { openingOf };

@@ -9,15 +9,16 @@ const { element, find } = require('./dom.js');
 const { count, duration } = require('./words.js');
 
 /**
- * Samples with one stack and one request are added up. The longest comes first.
+ * Samples with the same lines and one request are added up. The longest comes first.
  * @param {Sample[]} samples
  */
 function merged(samples) {
   /** @type {Map<string, Sample>} */
   const byStack = new Map();
   for (const sample of samples) {
-    const key = [sample.request, ...sample.stack].join('\n');
-    byStack.set(key, { ...sample, covers: sample.covers + (byStack.get(key)?.covers ?? 0) });
+    const stack = sample.stack.map((frame) => frame.replace(/(:\d+):\d+(\)?)$/, '$1$2'));
+    const key = [sample.request, ...stack].join('\n');
+    byStack.set(key, { ...sample, stack, covers: sample.covers + (byStack.get(key)?.covers ?? 0) });
   }
   return [...byStack.values()].sort((one, other) => other.covers - one.covers);
 }
@@ -45,9 +46,9 @@ function sampleRow({ covers, stack: [top = 'an unknown place', ...callers], requ
  */
 function collectionRows({ collections }, step) {
   const within = collections.filter(({ start }) => step.start <= start && start < step.end);
-  if (within.length === 0) return [];
+  if (within.length === 0 || step.type !== 'callback') return [];
   const time = within.reduce((sum, { start, end }) => sum + end - start, 0);
-  return [element('p', '', ...heading(time, `in ${count(within.length, 'garbage collection')}`))];
+  return [element('p', '', ...heading(time, `of this callback went to ${count(within.length, 'garbage collection')}`))];
 }
 
 class Samples {

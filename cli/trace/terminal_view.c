@@ -26,7 +26,7 @@ enum { REPEATS_SHOWN = 4 };
 /* Node counts whole milliseconds, from a time that may be stale. */
 enum { TIMER_SLACK_US = 50000 };
 
-/* A garbage collection that is shorter is only counted in the summary. */
+/* Garbage collections that take less between two rows are only counted in the summary. */
 enum { NOTABLE_COLLECTION_US = 5000 };
 
 typedef struct terminal_view {
@@ -48,6 +48,8 @@ typedef struct terminal_view {
   json_t *wait;           /* the last of the waits that have no row yet */
   double waited, wait_turn;
   double timers_until; /* when the last of the program's own timers is due */
+  size_t collections; /* of garbage, that have no row yet */
+  double collecting;
   summary summary;
 } terminal_view;
 
@@ -164,7 +166,20 @@ static void print_unsaid(terminal_view *view) {
   view->unsaid = view->repeats = 0;
 }
 
+static void print_collections(terminal_view *view) {
+  if (view->collecting >= NOTABLE_COLLECTION_US) {
+    print_unsaid(view);
+    screen_put(&view->screen, STYLE_DIM, 0, "%*s%s in %zu garbage collection%s", name_column(view),
+               "", duration_of(view->collecting).text, view->collections,
+               view->collections == 1 ? "" : "s");
+    screen_end_line(&view->screen);
+  }
+  view->collections = 0;
+  view->collecting = 0;
+}
+
 static void print_wait(terminal_view *view) {
+  print_collections(view);
   if (!view->wait) return;
   print_unsaid(view);
   const json_t *args = args_of(view->wait);
@@ -240,12 +255,8 @@ static void on_output(terminal_view *view, const json_t *event) {
 }
 
 static void on_collection(terminal_view *view, const json_t *event) {
-  if (number_field(event, "dur") < NOTABLE_COLLECTION_US) return;
-  print_wait(view);
-  print_unsaid(view);
-  screen_put(&view->screen, STYLE_DIM, 0, "%*s%s of garbage, %s", name_column(view), "",
-             text_field(event, "name"), duration_of(number_field(event, "dur")).text);
-  screen_end_line(&view->screen);
+  view->collections++;
+  view->collecting += number_field(event, "dur");
 }
 
 /* Waits with only folded callbacks between them make one row. */

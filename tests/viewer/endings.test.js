@@ -103,6 +103,17 @@ inBrowser('the page', (open) => {
     assert.match(await lastSentence(t, ...refreshed, runs(3, 200, 2, 'timers', 1)), /fires 20\sms late/);
   });
 
+  test("opens at the project's first line behind a loader, and leads from it into a package", async (t) => {
+    const places = { at: 'node_modules/@db/pool/index.js:2', projectAt: 'app.ts:7' };
+    const loader = ['schedule', 'load', 0, { id: 1, parent: 1, kind: 'immediate', queue: 'check', at: 'node_modules/tsx/index.js:1' }];
+    const query = ['schedule', 'query', 1, { id: 2, parent: 2, kind: 'immediate', queue: 'check', ...places }];
+    const answer = ['callback', 'query', 2, { id: 3, turn: 2, phase: 'check', kind: 'immediate', schedule: 2, parent: 2, ...places }];
+    const page = await open(t, pageOf(MAIN, loader, runs(2, 1, 1, 'check', 1), query, answer));
+    assert.match((await shown(page)).position, /^Step 2 /);
+    await page.keyboard.press('n');
+    assert.match(await page.textContent('#facts'), /at app\.ts:7 via @db\/pool$/);
+  });
+
   test('shows output as a terminal does, and notes that of a child that is not Node', async (t) => {
     const page = await open(t, traceScript(String.raw`const write = (text) => process.stdout.write(text);
       write(Buffer.from('€').subarray(0, 1)); write(Buffer.from('€\n').subarray(1));
