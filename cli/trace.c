@@ -137,9 +137,9 @@ static int report(void *context, const ending *end) {
   request *request = context;
   static char buffer[BUFSIZ];
   setvbuf(stderr, buffer, _IOFBF, sizeof buffer);
-  int status =
-      end ? recorded_send(request->directory, request->command, end, create_views(request, stderr, false))
-          : 0;
+  int status = end ? recorded_send(request->directory, request->command, end,
+                                   create_views(request, stderr, false))
+                   : 0;
   why_alive_show(request->directory);
   if (request->world) replay_end(request->world, end);
   remove_directory(request->directory);

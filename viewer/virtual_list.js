@@ -13,6 +13,8 @@ class VirtualList {
   #length = 0;
   #first = 0;
   #end = 0;
+  /** What `show` has last brought into view. It stays there until the reader scrolls. */
+  #placed = { scrollTop: NaN, focus: -1, last: -1 };
   /** @type {(index: number) => HTMLElement} */
   #makeRow = () => document.createElement('div');
 
@@ -25,7 +27,11 @@ class VirtualList {
     this.#rowHeight = rowHeight;
     box.style.setProperty('--row', `${rowHeight}px`);
     box.addEventListener('scroll', () => this.#draw(box.scrollTop));
-    new ResizeObserver(() => this.#draw(box.scrollTop)).observe(box);
+    new ResizeObserver(() => {
+      const { scrollTop, focus, last } = this.#placed;
+      if (box.scrollTop === scrollTop) this.show(this.#length, this.#makeRow, focus, last);
+      else this.#draw(box.scrollTop);
+    }).observe(box);
   }
 
   /**
@@ -56,6 +62,7 @@ class VirtualList {
     const row = /** @type {HTMLElement | undefined} */ (this.#box.children[focus - this.#first]);
     const extra = row && this.#speed() === 1 ? row.offsetTop - focus * this.#rowHeight : 0;
     this.#box.scrollTop = scrollTop + extra;
+    this.#placed = { scrollTop: this.#box.scrollTop, focus, last };
   }
 
   #height() {

@@ -147,7 +147,8 @@ static void print_delay(const summary *summary, const screen *screen) {
 static void print_collections(const summary *summary, const screen *screen) {
   if (!summary->collections) return;
   put_label(screen, "garbage");
-  screen_put(screen, STYLE_PLAIN, 0, "%zu collection%s, %s in all, %s at most", summary->collections, summary->collections == 1 ? "" : "s",
+  screen_put(screen, STYLE_PLAIN, 0, "%zu collection%s, %s in all, %s at most",
+             summary->collections, summary->collections == 1 ? "" : "s",
              duration_of(summary->collecting).text, duration_of(summary->longest_collection).text);
   screen_end_line(screen);
 }

@@ -48,7 +48,7 @@ typedef struct terminal_view {
   json_t *wait;           /* the last of the waits that have no row yet */
   double waited, wait_turn;
   double timers_until; /* when the last of the program's own timers is due */
-  size_t collections; /* of garbage, that have no row yet */
+  size_t collections;  /* of garbage, that have no row yet */
   double collecting;
   summary summary;
 } terminal_view;
