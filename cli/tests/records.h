@@ -9,7 +9,8 @@
  *   end     It has ended. These five have the "scope" of the choices that follow.
  *   pass    The runner's verdict, which may come much later, and more than once.
  *   fail    The same, with a "message" and perhaps the "place" of the assertion.
- *   leak    For --leaks: "what" was left behind, and the "place" that made it.
+ *   leak    For --leaks: "what" was left behind, and the "place" that made it; and the "time",
+ *           "program" and "pid" that every guard's report has.
  *
  * All but the first have a "file", relative to rondo's directory, and a "name", which is "" for
  * what a file does outside its tests. A suite whose own hook fails counts as a test. */

@@ -3,11 +3,11 @@
 
 const path = require('node:path');
 const { inspect, stripVTControlCharacters } = require('node:util');
-const { pathOf } = require('../shared/stack.js');
+const { mapText, pathOf } = require('../shared/stack.js');
 
 const AGENT = `${path.dirname(__dirname)}/`;
 const MAX_MESSAGE = 4000;
-const FRAME = /^\s+at (?:.*? \(|async )?(.*?):(\d+):\d+\)?(?: \{)?$/gm;
+const FRAME = /^\s+at (?:.*? \(|async )?(.*?):(\d+:\d+)\)?(?: \{)?$/gm;
 
 /** @param {any} error An Error of any context, a copy of one, a runner's text for one, or whatever was thrown. */
 function textsOf(error) {
@@ -25,12 +25,12 @@ function failureOf(error, testFile) {
   const frames = [...stripVTControlCharacters(stack).matchAll(FRAME)]
     .filter(([, file]) => !/^(node:|eval at )/.test(file))
     // Mocha shortens the paths.
-    .map(([, file, line]) => ({ file: path.resolve(pathOf(file)), line }))
+    .map(([, file, position]) => ({ file: path.resolve(pathOf(file)), position }))
     .filter(({ file }) => !file.includes('/node_modules/') && !file.startsWith(AGENT));
   const frame = frames.find(({ file }) => file === testFile) ?? frames[0];
   return {
     message: stripVTControlCharacters(message).trim().slice(0, MAX_MESSAGE),
-    place: frame && `${frame.file}:${frame.line}`,
+    place: frame && mapText(`${frame.file}:${frame.position}`).replace(/:\d+$/, ''),
   };
 }
 

@@ -25,6 +25,7 @@ const SEPARATOR = ' > ';
 const LINGER = 1000; // Milliseconds.
 
 // A test may replace these.
+const { Date } = globalThis;
 const { stringify } = JSON;
 const { env } = process;
 const { RONDO_TEST_RECORDS: recordsFile, RONDO_TEST_ROOT: root = '/' } = env;
@@ -160,11 +161,12 @@ const session = {
     const begunSoFar = begun;
     return leaks?.collect(() => begun !== begunSoFar).then((found) => {
       hasLeaked ||= found.length > 0;
+      const origin = { time: new Date().toISOString(), program: path.basename(process.argv0), pid: process.pid };
       for (const { tests, ...leak } of found) {
         // Of tests that ran side by side, it may have been any.
         const inner = tests.filter((one) => !tests.some((other) => other !== one && contains(one.name, other.name)));
         const name = inner.map((test) => test.name).join(' or ');
-        record('leak', { file: tests[0].file, name }, { ...leak, place: shorten(leak.place) });
+        record('leak', { file: tests[0].file, name }, { ...leak, ...origin, place: shorten(leak.place) });
       }
     });
   },

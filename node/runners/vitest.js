@@ -6,6 +6,7 @@ const { isMainThread } = require('node:worker_threads');
 const session = require('./session.js');
 
 const RUNS_NO_TESTS = ['bench', 'init', 'list', 'complete'];
+const NAMES_MODE = /^(run|watch|dev|-w|--(no-)?(run|watch)(=.*)?)$/;
 
 /** @param {string} folder Of the package whose script this thread runs. */
 function attach(folder) {
@@ -16,7 +17,9 @@ function attach(folder) {
   const hasReporter = argv.some((word) => /^--reporter(=|$)/.test(word));
   process.env.RONDO_VITEST = JSON.stringify({ folder, hasReporter });
   const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
-  argv.splice(end, 0, `--reporter=${path.join(__dirname, 'vitest_reporter.mjs')}`);
+  // In a terminal, a bare `vitest` would stay and watch for changes.
+  const mode = argv.some((word) => NAMES_MODE.test(word)) ? [] : ['--run'];
+  argv.splice(end, 0, ...mode, `--reporter=${path.join(__dirname, 'vitest_reporter.mjs')}`);
 }
 
 module.exports = { attach };

@@ -83,6 +83,14 @@ test('a clean suite keeps its exit status', { skip: runners[0].skip }, () => {
   assert.deepEqual({ status, stderr }, { status: 0, stderr: '' });
 });
 
+test('with --json, each test is one line of JSON', { skip: runners[0].skip }, () => {
+  const suite = projectWithRunners({ 'one.test.js': "it('ticks', () => void setInterval(() => {}, 50));" });
+  const { time, pid, ...rest } = JSON.parse(suite.rondo(['run', '--leaks', '--json', '--', ...runners[0].command]).stderr);
+  assert(Date.parse(time) > 0 && pid > 0);
+  const left = [{ what: 'interval of 50 ms', at: 'one.test.js:1' }];
+  assert.deepEqual(rest, { rondo: 'leaks', program: 'node', file: 'one.test.js', test: 'ticks', left });
+});
+
 test('without a known runner, --leaks says that it did nothing', () => {
   const { status, stderr } = project({}).rondo(['run', '--leaks', '--', node, '-e', 'process.exitCode = 3']);
   assert.equal(status, 3);

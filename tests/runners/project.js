@@ -87,4 +87,4 @@ function assertReplays(project, outcome, failure) {
   assert.doesNotMatch(stderr, /^rondo:/m);
 }
 
-module.exports = { assertNoAlarm, assertOneAlarm, assertReplays, node, project, projectWithRunners, runners };
+module.exports = { PATH, assertNoAlarm, assertOneAlarm, assertReplays, node, project, projectWithRunners, runners };
