@@ -16,7 +16,7 @@
 enum { MAX_TRIALS = 32, MAX_HUNG_TRIALS = 8, SCOPE_TEXT = 12 };
 
 /* Where a failure's cause is likeliest to lie. */
-enum { RANK_BODY, RANK_HOOKS, RANK_OUTER_HOOKS, RANK_SAME_FILE, RANK_ANY };
+enum { RANK_BODY_WAITS, RANK_BODY, RANK_HOOKS, RANK_OUTER_HOOKS, RANK_SAME_FILE, RANK_ANY };
 
 typedef struct shrinker {
   goal *goal;
@@ -62,10 +62,14 @@ static json_t *rank_scopes(const goal *goal) {
   return ranks;
 }
 
-static unsigned rank_of_scope(void *context, uint32_t scope) {
+static unsigned rank_of_choice(void *context, const rondo_choice *choice) {
+  const shrinker *self = context;
   char text[SCOPE_TEXT];
-  const json_t *rank = json_object_get(((shrinker *)context)->ranks, scope_text(text, scope));
-  return rank ? (unsigned)json_integer_value(rank) : RANK_ANY;
+  uint32_t scope = rondo_world_scope_of(self->goal->from->world, choice);
+  const json_t *known = json_object_get(self->ranks, scope_text(text, scope));
+  unsigned rank = known ? (unsigned)json_integer_value(known) : RANK_ANY;
+  bool waits = rondo_choice_kind_of(choice)->form == RONDO_FORM_WAIT;
+  return rank == RANK_BODY && waits ? RANK_BODY_WAITS : rank;
 }
 
 static int ask(void *context, const rondo_schedule *schedule) {
@@ -82,7 +86,7 @@ static void resume(shrinker *self, extent extent) {
   goal *goal = self->goal;
   self->asked = 0;
   int error =
-      rondo_shrink_ranked(&shrunk, goal->from->world, RANK_OUTER_HOOKS + 1 + extent, rank_of_scope,
+      rondo_shrink_ranked(&shrunk, goal->from->world, RANK_OUTER_HOOKS + 1 + extent, rank_of_choice,
                           goal->from->hung ? MAX_HUNG_TRIALS : MAX_TRIALS, ask, self);
   self->is_done = self->asked == self->answered;
   if (!self->is_done || error) return;

@@ -21,7 +21,7 @@ typedef struct shrinking {
 } shrinking;
 
 static unsigned rank_of(const shrinking *self, const rondo_choice *choice) {
-  return self->rank ? self->rank(self->context, rondo_world_scope_of(self->world, choice)) : 0;
+  return self->rank ? self->rank(self->context, choice) : 0;
 }
 
 static rondo_decision *find_recent(const shrinking *self, uint32_t key) {

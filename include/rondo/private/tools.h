@@ -34,8 +34,8 @@ RONDO_PRIVATE void rondo_world_set_status(rondo_world *world, int status);
 /* The scope in which a choice of the world's log was made, or 0. */
 RONDO_PRIVATE uint32_t rondo_world_scope_of(const rondo_world *world, const rondo_choice *choice);
 
-/* How likely the choices of a scope are to be the cause, from 0 for the likeliest. */
-typedef unsigned (*rondo_rank_fn)(void *context, uint32_t scope);
+/* How likely a choice of the world's log is to be the cause, from 0 for the likeliest. */
+typedef unsigned (*rondo_rank_fn)(void *context, const rondo_choice *choice);
 
 /* rondo_shrink, with only the choices whose rank is below `ranks`. The same answers of `trial` lead
  * to the same schedules. */
