@@ -42,7 +42,7 @@ FOR_EACH_PLATFORM = @for arch in x86_64 aarch64; do for libc in glibc musl; do \
 
 SOURCES = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 
-.PHONY: all run test test-browsers test-packages package abi-baseline bench bench-page differential soak fuzz coverage lint format clean
+.PHONY: all run test test-booking test-browsers test-packages package abi-baseline bench bench-page differential soak fuzz coverage lint format clean
 .PHONY: platforms platform-programs try-platforms test-platforms
 .NOTPARALLEL:
 
@@ -77,6 +77,12 @@ test-browsers:
 	$(COMPILE) --target rondo viewer_sleeper_program
 	for browser in chromium firefox; do RONDO_BUILD_DIR=$(BUILD) RONDO_TEST_BROWSER=$$browser \
 		node --test --test-concurrency=1 tests/viewer/*.test.js tests/viewer/*.slow.js || exit; done
+
+test-booking:
+	$(INSTALL_PACKAGES) booking
+	@$(MAKE) --no-print-directory all
+	@$(MAKE) --no-print-directory --silent examples/booking/node_modules
+	RONDO_BUILD_DIR=$(BUILD) node --test --test-reporter=spec tests/runners/booking.slow.js
 
 test-packages:
 	$(INSTALL_PACKAGES) test cpack package-tests

@@ -72,11 +72,18 @@ static unsigned rank_of_choice(void *context, const rondo_choice *choice) {
   return rank == RANK_BODY && waits ? RANK_BODY_WAITS : rank;
 }
 
+/* With a length, a schedule is followed as a replay's is: it waits longer for a server's answer on
+ * a busy machine, and gives jobs the times that they had. */
+static void copy_as_replay(rondo_schedule *to, const rondo_schedule *from) {
+  *to = *from;
+  to->length = 1;
+}
+
 static int ask(void *context, const rondo_schedule *schedule) {
   shrinker *self = context;
   unsigned number = self->asked++;
   if (number < self->answered) return self->answers[number];
-  if (number == self->answered) self->question = *schedule;
+  if (number == self->answered) copy_as_replay(&self->question, schedule);
   return -EAGAIN;
 }
 
@@ -91,7 +98,7 @@ static void resume(shrinker *self, extent extent) {
   self->is_done = self->asked == self->answered;
   if (!self->is_done || error) return;
   goal->shrunk = grown(NULL, &(size_t){0}, 1, sizeof shrunk);
-  *goal->shrunk = shrunk;
+  copy_as_replay(goal->shrunk, &shrunk);
 }
 
 /* They must agree in all but their decisions. */

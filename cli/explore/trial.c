@@ -211,7 +211,6 @@ int trial_run(trial *trial, const launch *command, const rondo_schedule *schedul
 char *trial_token(const trial *trial) {
   static rondo_schedule schedule;
   rondo_world_get_schedule(trial->world, &schedule);
-  schedule.outcome = (uint32_t)trial->code + 1;
   return rondo_schedule_token(&schedule);
 }
 

@@ -19,7 +19,7 @@ function packageOfScript() {
 function start(addon) {
   if (!session.open(addon)) return;
   const { folder, name } = packageOfScript();
-  if (name === 'vitest' || name === 'tinypool') require('./vitest.js').attach(folder);
+  if (name === 'vitest' || (name === 'tinypool' && process.env.RONDO_VITEST)) require('./vitest.js').attach(folder);
   else if (name === 'mocha') require('./mocha.js').attach(folder);
   else if (process.env.NODE_TEST_CONTEXT || process.execArgv.includes('--test')) require('./node_test.js').attach();
   // Other packages start Jest too, such as react-scripts. A project's own script is left as it is.

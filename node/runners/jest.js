@@ -7,14 +7,25 @@ const Module = require('node:module');
 const path = require('node:path');
 const session = require('./session.js');
 
+/** @param {any} project Its configuration. Only these runners say when a file's tests begin. */
+const isFollowed = ({ runner, testRunner }) => /jest-runner(\/|$)/.test(runner) && /jest-(circus|jasmine2)/.test(testRunner);
+
+/** @param {any} read What Jest has made of its options and files. */
+function withReporter(read) {
+  if (read.configs.every(isFollowed)) process.env.RONDO_JEST = '1';
+  else session.chooseOrder();
+  const reporters = [...(read.globalConfig.reporters ?? [['default', {}]])];
+  reporters.push([path.join(__dirname, 'jest_reporter.js'), {}]);
+  return { ...read, globalConfig: Object.freeze({ ...read.globalConfig, reporters }) };
+}
+
 /** @param {any} config The module jest-config. */
 function addReporter(config) {
   /** @param {unknown[]} given */
-  async function readConfigs(...given) {
-    const read = await config.readConfigs(...given);
-    const reporters = [...(read.globalConfig.reporters ?? [['default', {}]])];
-    reporters.push([path.join(__dirname, 'jest_reporter.js'), {}]);
-    return { ...read, globalConfig: Object.freeze({ ...read.globalConfig, reporters }) };
+  function readConfigs(...given) {
+    const read = config.readConfigs(...given);
+    // Before Jest 25 it is synchronous.
+    return read.then ? read.then(withReporter) : withReporter(read);
   }
   return Object.defineProperties({}, { ...Object.getOwnPropertyDescriptors(config), readConfigs: { value: readConfigs } });
 }
@@ -55,7 +66,7 @@ function followEvents(environment, file) {
   };
 }
 
-/** @param {any} runner The module jest-circus/runner, whose function runs one file. */
+/** @param {any} runner A module whose function runs one file. jest-jasmine2 has no events for its tests. */
 function followFiles(runner) {
   const runFile = runner.default ?? runner;
   return async (/** @type {any[]} */ ...given) => {
@@ -77,13 +88,15 @@ const PATCHES = [
   ['/jest-config/build/index.js', addReporter],
   ['/@jest/core/build/index.js', chooseFiles],
   ['/@jest/core/build/jest.js', chooseFiles],
+  ['/jest-jasmine2/build/index.js', followFiles],
   ['/jest-circus/runner.js', followFiles],
   ['/jest-circus/build/runner.js', followFiles],
 ];
 
 /** @param {string} scriptPackage */
 function attach(scriptPackage) {
-  if (/^jest(-cli|-worker)?$/.test(scriptPackage)) session.keepUsualOrder();
+  const isWorker = scriptPackage === 'jest-worker' && process.env.RONDO_JEST;
+  if (isWorker || /^jest(-cli)?$/.test(scriptPackage)) session.keepUsualOrder();
   const prototype = /** @type {any} */ (Module.prototype);
   const { load } = prototype;
   prototype.load = function (/** @type {string} */ file) {

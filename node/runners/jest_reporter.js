@@ -12,7 +12,7 @@ module.exports = class RondoReporter {
   /** @type {(test: {path: string}, result: any) => void} */
   onTestResult({ path: file }, { testResults, testExecError }) {
     for (const { ancestorTitles, title, status, failureMessages } of testResults) {
-      const test = { file, name: session.nameOf([...ancestorTitles, title]) };
+      const test = { file, name: session.nameOf([...ancestorTitles, title]), isTest: /** @type {const} */ (true) };
       if (status === 'passed') session.passed(test);
       if (status === 'failed') session.failed(test, failureMessages[0]);
     }

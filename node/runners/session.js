@@ -19,6 +19,7 @@ const { failureOf } = require('./failure.js');
  * @typedef {object} Test
  * @property {string} file An absolute path.
  * @property {string} name With its suites, or '' for what the file does outside its tests.
+ * @property {true} [isTest] Says that it is no suite, where its beginning may go unseen.
  */
 
 const SEPARATOR = ' > ';
@@ -59,7 +60,7 @@ const contains = (outer, inner) => inner === outer || inner.startsWith(outer + S
 
 /** @type {(event: string, test?: Test, more?: object) => void} */
 function record(event, test, more) {
-  const about = test && { file: path.relative(root, test.file), name: test.name };
+  const about = test && { file: path.relative(root, test.file), name: test.name, isTest: test.isTest };
   if (recordsFile) addon.runnersAppend(recordsFile, `${stringify({ event, ...about, ...more })}\n`);
 }
 
@@ -101,6 +102,12 @@ const session = {
     addon.runnersChooseOrder(false);
   },
 
+  /** Undoes that, where nothing will say when the tests begin. */
+  chooseOrder() {
+    addon.runnersChooseOrder(true);
+    followPlaces(addon);
+  },
+
   /**
    * Whether it is to run: a test that was asked for, a part of one, or a file or suite that holds one.
    * @param {Test} test
@@ -115,8 +122,7 @@ const session = {
     const test = { file, name: '' };
     env.RONDO_IN_TEST = '1';
     running = [];
-    addon.runnersChooseOrder(true);
-    followPlaces(addon);
+    session.chooseOrder();
     record('file', test, { scope: enterScope(idOf(test)) });
     leaks?.watch(() => (running.length > 0 ? running : [test]));
   },

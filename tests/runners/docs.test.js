@@ -1,23 +1,24 @@
 'use strict';
-// The flaky test of docs/explore.md is found, replayed, explained and fixed as the page says.
+// The flaky test of docs/explore.md is found, replayed and fixed as the page says.
 
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
+const { stripVTControlCharacters } = require('node:util');
 
-const { run, sanitizer, sourceDir } = require('../support/rondo');
-const { assertNoAlarm, assertOneAlarm, assertReplays, node, project } = require('./project');
+const { sourceDir } = require('../support/rondo');
+const { projectWithRunners, runners } = require('./project');
 
-const page = fs.readFileSync(path.join(sourceDir, 'docs/explore.md'), 'utf8');
+const read = (file) => fs.readFileSync(path.join(sourceDir, file), 'utf8');
+const page = read('docs/explore.md');
 const blocks = (language) =>
   [...page.matchAll(new RegExp(`^\`{3}${language}\n(.*?)^\`{3}$`, 'gms'))].map(([, text]) => text);
 
-const files = { 'package.json': blocks('json')[0] };
-for (const source of blocks('javascript')) files[/^\/\/ (\S+)/.exec(source)[1]] = source;
+const files = { 'package.json': '{"scripts": {"test": "vitest run"}}' };
+for (const source of blocks('typescript')) files[/^\/\/ (\S+)/.exec(source)[1]] = source;
 
-const plainOnly = { skip: Boolean(sanitizer) };
-const withNpm = { skip: Boolean(sanitizer) || run('sh', ['-c', 'command -v npm']).status !== 0 };
+const { skip, command } = runners.find(({ name }) => name === 'Vitest');
 
 function fixed(source) {
   const [diff] = blocks('diff');
@@ -26,24 +27,23 @@ function fixed(source) {
   return source.replace(before, after);
 }
 
-test('through npm test, the race is found and replayed, and the fix ends it', withNpm, () => {
-  const suite = project(files);
-  const found = suite.explore(['--runs', '2', '--json'], ['npm', 'test']);
-  const { outcomes } = JSON.parse(found.stdout);
-  assert.deepEqual([found.status, ...outcomes.map(({ exit }) => exit)], [1, 0, 1]);
-  const replay = `rondo run --schedule ${outcomes[1].schedule} -- npm test`;
-  assertReplays(suite, { replay }, /the session is still there/);
+// Without its counts, and up to its replay.
+const flakyIn = (report) => /^Flaky: .*?(?=^ {2}Replay)/ms.exec(report)?.[0].replace(/\d+ of \d+ runs/, '');
 
-  suite.write('logout.js', fixed(files['logout.js']));
-  assertNoAlarm(suite.explore(['--runs', '2'], ['npm', 'test']));
-});
+test('the report is that of the page and the README, it replays, and the fix ends it', { skip }, () => {
+  const suite = projectWithRunners(files);
+  const explore = (...given) => suite.rondo(['explore', '--runs', '2', '--timeout', '60s', '--', ...given]);
+  const found = explore(...command);
+  assert.equal(found.status, 1, found.stdout + found.stderr);
+  assert.equal(flakyIn(found.stdout), flakyIn(page));
+  assert.equal(flakyIn(read('README.md')), flakyIn(page));
 
-test('the explanation names the lines that the page does, and so does the trace', plainOnly, () => {
-  const suite = project(files);
-  const alarm = assertOneAlarm(suite.explore(['--runs', '2'], [node, 'logout.test.js']));
-  const places = (text) => text.match(/logout\S*:\d+/g);
-  assert.deepEqual(places(alarm.causes), places(/It comes when\n(.*)/.exec(page)[1]));
+  const replay = suite.shell(/Replay: (.*) -- /.exec(found.stdout)[1] + ' -- npm test');
+  assert.equal(replay.status, 1);
+  assert.match(stripVTControlCharacters(replay.stderr), /FAIL +logout\.test\.ts > logging out ends the session/);
+  assert.doesNotMatch(replay.stderr, /^rondo:/m);
 
-  const { stderr } = suite.shell(alarm.replay.replace('rondo run', 'rondo trace'));
-  assert.match(stderr, / await +logout\.test\.js:16 .* file +logout\.js:7 /s);
+  suite.write('logout.ts', fixed(files['logout.ts']));
+  const { status, stdout } = explore('npm', 'test');
+  assert.deepEqual([status, stdout.split('.')[0]], [0, '2 runs of 1 test under Vitest: none failed']);
 });
