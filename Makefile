@@ -128,6 +128,7 @@ abi-baseline: all
 bench:
 	$(INSTALL_PACKAGES) test
 	@BUILD=$(BUILD) bench/install-peers
+	@$(MAKE) --no-print-directory --silent examples/booking/node_modules
 	$(CONFIGURE) -DRONDO_TESTS=ON
 	$(COMPILE) --target bench
 	RONDO_BUILD_DIR=$(BUILD) node bench/run.js $(ARGS)

@@ -59,6 +59,12 @@ function findContenders(build, peers = build) {
     });
   const [onNode, onNode26] = [node, node26].map(script);
 
+  /** @type {(...prefix: string[]) => Contender} */
+  const onSuite = (...prefix) => ({
+    command: [process.execPath, path.join(__dirname, '../contenders/suite.js'), ...prefix],
+    needs: [path.join(__dirname, '../../examples/booking/node_modules')],
+  });
+
   /** @type {Record<string, Contender>} */
   const contenders = {
     libuv: onLibuv(),
@@ -71,6 +77,7 @@ function findContenders(build, peers = build) {
       command: ['env', `LD_LIBRARY_PATH=${built('blind')}`, built('bench-rondo')],
       needs: [built('bench-rondo'), built('blind/librondo.so.0')],
     },
+    suite: onSuite(),
     'eight-nodes': onNode('sh', '-ec', 'for run in 1 2 3 4 5 6 7 8; do "$@"; done', 'sh'),
   };
   // What `rondo trace` sets up, but without the views, whose making would disturb the next run.
@@ -90,6 +97,7 @@ function findContenders(build, peers = build) {
     const forced = ['env', `RONDO_BACKEND=${backend}`];
     const explore = ['explore', '--json', '--jobs=1', '--runs=8', '--'];
     contenders[`explore-${backend}`] = onNode(...forced, rondoRun[0], ...explore);
+    contenders[`gate-${backend}`] = onSuite(...forced, rondoRun[0], 'explore', '--runs=10', '--');
     contenders[`virtual-${backend}`] = onNode(...rondoRun.slice(0, -1), '--virtual-time');
     contenders[`api-${backend}`] = native('bench-rondo', ...forced);
     const httpServer = native('../examples/http_server', ...forced);

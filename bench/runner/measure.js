@@ -119,7 +119,7 @@ const runsByCommands = /** @type {Map<string, Runs>} */ (new Map());
 /** @type {(setup: import('./contenders').Setup, row: Row, effort: Effort) => Promise<Result>} */
 async function measureRow(setup, row, effort) {
   const commands = rowCommands(setup, row, effort.scale);
-  const seconds = 30 * Math.max(effort.scale, 1);
+  const seconds = (row.timeout ?? 30) * Math.max(effort.scale, 1);
   /** @param {string} contender */
   const runOnce = async (contender) =>
     commands[contender].map((line) => JSON.parse(execute(line, seconds)));

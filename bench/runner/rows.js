@@ -20,6 +20,7 @@ const { onBothBackends } = require('./contenders');
  * @property {number} [width] operations in flight, connections, or timers to restart
  * @property {number} [pace] milliseconds between operations
  * @property {'echo' | 'accept' | 'bulk' | 'idle' | 'http' | 'websocket' | 'stamps' | 'launch'} [load] bench-load's part
+ * @property {number} [timeout] the seconds after which a run counts as hung, if not 30
  * @property {boolean} [databases] it needs Redis or Postgres
  * @property {'one-cpu' | 'taking-turns' | 'busy'} [placement]
  * @property {import('./measure').Metric} [metric] `cpu` if absent
@@ -237,6 +238,15 @@ const tools = [
     contenders: ['eight-nodes', ...onBothBackends('explore')],
     goal: { ratio: 1 / 1.2 },
   }),
+  // A run under a schedule keeps to epoll.
+  ...['vitest', 'jest', 'node-test'].map((runner) =>
+    inNode(`explore-booking-${runner}`, runner, 1, {
+      contenders: ['suite', 'gate-epoll'],
+      databases: true,
+      timeout: 600,
+      goal: { ratio: 1 / 20 },
+    }),
+  ),
   inNode('hour-of-timers', 'hour', 1, {
     load: 'launch',
     contenders: onBothBackends('virtual'),

@@ -116,7 +116,7 @@ static void print_advice(const exploration *self, FILE *to) {
         "rondo: The runs got no input, since a pipe can be read only once. Give stdin from a file, "
         "with <.\n",
         to);
-  if (self->usual_code)
+  if (self->usual_code && (!self->by_test || suite_count(&self->suite, TEST_FAILING)))
     fputs(
         "rondo: The usual order fails too. If the command passes by itself, it may count on real "
         "time: on the virtual clock a callback takes none, however long it computes.\n",
