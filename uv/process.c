@@ -1,6 +1,7 @@
 /* uv_process_t. */
 #include <dlfcn.h>
 #include <rondo/private/layer.h>
+#include <rondo/private/tools.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -133,7 +134,7 @@ int uv_spawn(uv_loop_t *loop, uv_process_t *handle, const uv_process_options_t *
 /* The signal may end this very process. */
 int uv_kill(int pid, int signum) {
   if (signum) rondo_process_ending();
-  return kill(pid, signum) ? -errno : 0;
+  return rondo_schedule_kill(pid, signum);
 }
 
 /* Without a child, the pid of 0 would name the caller's whole process group. */

@@ -118,7 +118,7 @@ typedef enum rondo_choice_type {
   /* From format 2 on. */
   RONDO_CHOICE_REQUEST, /* how many times a write to an outside server lets something else pass */
   RONDO_CHOICE_STEP,    /* how many times a job that is half done lets something else go first */
-  RONDO_CHOICE_PREEMPT, /* 1 if a process loses the CPU after a write, a spawn or a kill */
+  RONDO_CHOICE_PREEMPT, /* 1 if a process loses the CPU between two calls */
   RONDO_CHOICE_EARLY_TIMER, /* 1 if a timer fires a little early by the clocks that a program reads
                              */
   RONDO_CHOICE_MIDNIGHT,    /* the year ends so many milliseconds into the run */

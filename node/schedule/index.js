@@ -60,8 +60,21 @@ function followPlaces(addon) {
   if (flags) places.start(addon, flags);
 }
 
+/** A child with an environment of its own was lent these; see src/schedule/lent_variables.c. */
+function returnLentVariables() {
+  const { env } = process;
+  const { RONDO_LENT: libraries, RONDO_AGENT_OPTION: option = '' } = env;
+  if (libraries === undefined) return;
+  const own = { LD_PRELOAD: libraries, NODE_OPTIONS: env.NODE_OPTIONS?.replace(`${option} `, '') };
+  for (const name of ['RONDO_LENT', 'RONDO_WORLD', 'RONDO_AGENT', 'RONDO_AGENT_OPTION']) delete env[name];
+  for (const [name, value] of Object.entries(own))
+    if (value) env[name] = value;
+    else delete env[name];
+}
+
 /** @param {Addon} addon */
 function start(addon) {
+  returnLentVariables();
   followCompilation(addon);
   followAtomicsWait(addon);
   followPlaces(addon);

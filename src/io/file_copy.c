@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "io/file_action.h"
+#include "io/schedule_hooks.h"
 #include "pool/pool.h"
 
 enum { CHUNK = 16 * 1024, LARGEST_TRANSFER = 1 << 30 };
@@ -95,6 +96,17 @@ static int copy_attributes(const struct stat *source, int to, int flags) {
   return status == -EPERM && lacks_modes(to) ? 0 : status;
 }
 
+/* Under a schedule, the copy may be seen empty, and one of several pages half full. */
+static int64_t fill(int from, off_t size, int to) {
+  if (!io_hooks) return move_bytes(from, 0, size, to);
+  io_hooks->between_steps();
+  off_t half = size / 2 / CHUNK * CHUNK;
+  int64_t moved = half ? move_bytes(from, 0, half, to) : 0;
+  if (moved < half) return moved;
+  if (half) io_hooks->between_steps();
+  return move_bytes(from, half, size - half, to);
+}
+
 static int copy_over(int from, const struct stat *source, int to, const struct stat *old,
                      int flags) {
   if ((old->st_size || !S_ISREG(old->st_mode)) && ftruncate(to, 0) < 0) return -errno;
@@ -104,7 +116,7 @@ static int copy_over(int from, const struct stat *source, int to, const struct s
     if (ioctl(to, FICLONE, from) == 0) return 0;
     if (flags & RONDO_FILE_MUST_CLONE) return -errno;
   }
-  int64_t moved = source->st_size ? move_bytes(from, 0, source->st_size, to) : 0;
+  int64_t moved = source->st_size ? fill(from, source->st_size, to) : 0;
   return moved < 0 ? (int)moved : 0;
 }
 

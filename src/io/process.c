@@ -195,7 +195,10 @@ int rondo_process_start(rondo_handle *handle, const rondo_spawn_options *given) 
   if (!options.argv) options.argv = file_alone;
 
   child *started = malloc(sizeof *started);
+  char **env = io_hooks ? io_hooks->environment(&options) : NULL;
+  if (env) options.env = (const char *const *)env;
   pid_t pid = started ? launch_watched(handle->loop, &options) : -ENOMEM;
+  free(env);
   if (pid < 0) {
     free(started);
     return pid;
@@ -228,7 +231,7 @@ int rondo_process_kill(rondo_handle *child, int signal) {
   if (error) return error;
   const process *self = (process *)child;
   if (!self->child || self->child->collected) return -ESRCH;
-  if (io_hooks) io_hooks->before_kill();
+  if (io_hooks) return io_hooks->kill(self->pid, signal);
   return kill(self->pid, signal) ? -errno : 0;
 }
 

@@ -3,6 +3,7 @@
 #define IO_SCHEDULE_HOOKS_H
 
 #include <rondo/file_op.h>
+#include <rondo/process.h>
 #include <sys/types.h>
 #include <sys/uio.h>
 
@@ -23,12 +24,16 @@ typedef struct io_hook_table {
   /* Around each file operation, on whichever thread runs it. */
   void (*before_file)(const rondo_file_op *op);
   void (*after_file)(const rondo_file_op *op, int64_t result);
+  /* Within one, where it is half done. */
+  void (*between_steps)(void);
 
+  /* Another environment for a child, for the caller to free(3); or NULL. */
+  char **(*environment)(const rondo_spawn_options *options);
   /* A child has started. It is not collected while the schedule holds its exit; poll runs `collect`
    * once that is released. */
   void (*after_spawn)(rondo_loop *loop, pid_t pid, task *collect);
   bool (*holds_exit)(rondo_loop *loop, pid_t pid);
-  void (*before_kill)(void);
+  int (*kill)(int pid, int signal);
 } io_hook_table;
 
 /* NULL unless the process is under a schedule. */

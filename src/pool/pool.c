@@ -336,6 +336,8 @@ int pool_open(const char *path, int flags, mode_t mode) {
   return fd;
 }
 
+const rondo_job *pool_job_of_thread(void) { return this_worker ? this_worker->job : NULL; }
+
 /* Exit */
 
 /* Drops the queued jobs of the classes in `classes`, a set of bits. */

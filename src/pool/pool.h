@@ -26,6 +26,9 @@ bool pool_has_file_jobs(void);
  * or a device, exit does not wait for it. */
 int pool_open(const char *path, int flags, mode_t mode);
 
+/* The job that this thread of the pool runs, or NULL. */
+const rondo_job *pool_job_of_thread(void);
+
 /* Whether the pool has started, and whether it did so for a libuv program. */
 bool pool_is_started(void);
 bool pool_serves_libuv(void);

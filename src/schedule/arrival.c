@@ -76,6 +76,7 @@ static void admit(actor *newcomer) {
   }
   if (newcomer->engine)
     start = (start + RONDO_MILLISECOND - 1) / RONDO_MILLISECOND * RONDO_MILLISECOND;
+  if (origin) this_world->last_start = start;
   newcomer->arrival = ++this_world->arrivals;
   newcomer->last_turn = ++this_world->turns;
   newcomer->wait = (actor_wait){start, RONDO_NEVER, .sleeps = true};

@@ -28,6 +28,7 @@ void children_add(rondo_loop *loop, pid_t pid, task *collect) {
   file_dates_note_change();
   if (!this_actor->launcher) world_mark(RONDO_WORLD_STRANGERS);
   arrival_note_child(pid, child->event.source.place);
+  preemption_point(self);
 }
 
 bool children_include(rondo_loop *loop, pid_t pid) {

@@ -34,9 +34,13 @@ rondo_time delay_longest_stall(void) {
   return own < allowance() ? own : allowance();
 }
 
-void delay_stall(rondo_time duration) {
+void delay_count_stall(rondo_time duration) {
   this_world->delayed += duration;
   this_world->stalled += duration;
+}
+
+void delay_stall(rondo_time duration) {
+  delay_count_stall(duration);
   clock_pass_until(this_world->now + duration);
 }
 

@@ -15,6 +15,7 @@ bool delay_toward(rondo_time deadline, rondo_time limit);
 /* How long the loop itself may be held up now. */
 rondo_time delay_longest_stall(void);
 void delay_stall(rondo_time duration);
+void delay_count_stall(rondo_time duration); /* that is over */
 
 /* The allowance comes back as time passes, and at once when the next timer is far. */
 void delay_refill(rondo_time idle);

@@ -18,7 +18,7 @@
 #include "schedule/requests.h"
 #include "schedule/scheduler.h"
 
-enum { SPLIT_SALT = 1, LONGEST_READ = 65536, PAUSE_NS = 20000 };
+enum { SPLIT_SALT = 1, LONGEST_READ = 65536 };
 
 typedef struct descriptor {
   held_event event;
@@ -336,17 +336,15 @@ void descriptors_before_end(rondo_loop *loop, int fd, bool closes) {
   one->server = NULL;
 }
 
-/* So the reader may see this write apart from the next, and act before the writer goes on. */
+/* A terminal is opened again under another number. */
+bool descriptor_writes_inside(int fd) {
+  return (!is_output(fd) || peer_is_inside(fd, MEDIUM_LOCAL)) && !isatty(fd);
+}
+
 void descriptors_after_write(rondo_loop *loop, int fd) {
   scheduler *self = scheduler_of(loop);
   const descriptor *one = descriptor_of(self, fd);
-  if (!self || !actor_has_company() || (one && one->server)) return;
-  /* A terminal is opened again under another number. */
-  if ((is_output(fd) && !peer_is_inside(fd, MEDIUM_LOCAL)) || isatty(fd)) return;
-  if (!choose_now(self, RONDO_CHOICE_PAUSE, 0)) return;
-  if (format_from(2)) descriptors_inspect_new(self); /* It may have told of a new listener. */
-  this_world->changes++;
-  permit_sleep(this_world->now + PAUSE_NS);
+  if (self && !(one && one->server) && descriptor_writes_inside(fd)) preemption_after_write(self);
 }
 
 bool descriptors_reach_outside(scheduler *self) {

@@ -95,7 +95,9 @@ static poll_stage stage_after(const held_event *event, poll_stage now) {
   return stays ? now : own;
 }
 
-static bool is_of_job(const held_event *event) { return event->type <= RONDO_CHOICE_RESULT; }
+static bool is_of_job(const held_event *event) {
+  return event->type <= RONDO_CHOICE_RESULT || event->type == RONDO_CHOICE_STEP;
+}
 
 static bool may_go(const scheduler *self, const held_event *event) {
   if (is_of_job(event)) return job_may_go(self, event);

@@ -1,5 +1,6 @@
 /* Every point at which the layers below call the scheduler, beside those of an observer. */
 #include "pool/job.h"
+#include "schedule/job_steps.h"
 #include "schedule/scheduler.h"
 #include "schedule/virtual_clock.h"
 
@@ -19,7 +20,17 @@ static void describe_job(rondo_loop *loop, const rondo_file_op *op) {
   if (loop->scheduler) loop->scheduler->next_file = op;
 }
 
-static void expect_activity(void) { this_world->expects_activity = true; }
+static void after_file(const rondo_file_op *op, int64_t result) {
+  int saved = errno;
+  file_dates_after_file(op, result);
+  preemption_after_file(op);
+  errno = saved;
+}
+
+static void before_pool_closes(void) {
+  jobs_start_all();
+  steps_end();
+}
 
 static const loop_hook_table for_loop = {
     .read_clock = clock_read,
@@ -32,7 +43,7 @@ static const loop_hook_table for_loop = {
     .holds_wakeup = holds_wakeup,
 };
 
-static const pool_hook_table for_pool = {jobs_take, jobs_cancel, jobs_start_all};
+static const pool_hook_table for_pool = {jobs_take, jobs_cancel, before_pool_closes};
 
 static const io_hook_table for_io = {
     .read_size = descriptors_read_size,
@@ -42,10 +53,12 @@ static const io_hook_table for_io = {
     .after_write = descriptors_after_write,
     .describe_job = describe_job,
     .before_file = jobs_before_file,
-    .after_file = file_dates_after_file,
+    .after_file = after_file,
+    .between_steps = steps_between,
+    .environment = lent_variables_add,
     .after_spawn = children_add,
     .holds_exit = children_include,
-    .before_kill = expect_activity,
+    .kill = rondo_schedule_kill,
 };
 
 void hooks_install(bool on) {

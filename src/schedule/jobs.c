@@ -5,6 +5,10 @@
  *                   |-> BLOCKED -> DONE     it waits for something, and ends when it will
  *                   `-> COMPUTING -> DONE   it has ended, but took long: near timers come first
  *
+ * A running job may stop between two of its steps, which is a third kind of event (job_steps.h).
+ * Only the events of the oldest jobs are held. The others are parked until this window reaches
+ * them, so that a choice costs no more with thousands in flight.
+ *
  * The loop's thread owns all of this. A pool thread sees only the rondo_job. */
 #include <assert.h>
 #include <poll.h>
@@ -15,11 +19,13 @@
 #include "os/monotonic.h"
 #include "pool/pool.h"
 #include "schedule/hash.h"
+#include "schedule/job_steps.h"
 #include "schedule/requests.h"
 #include "schedule/scheduler.h"
 #include "schedule/thread_scan.h"
 
-enum { RESULT_SALT = 1, EARLY_SALT, DURATION_SALT };
+enum { RESULT_SALT = 1, EARLY_SALT, DURATION_SALT, STEP_SALT };
+enum { WINDOW = 64 }; /* beyond the pool's threads */
 
 /* A machine may be this much faster than the one here. Each long job lengthens the token. */
 enum { FASTER_MACHINE = 4, LEAST_DURATION_MS = 2, MAX_LONG_JOBS = 16 };
@@ -35,6 +41,8 @@ typedef struct held_job {
   rondo_time ends;       /* and until when */
   bool cannot_block;     /* so the loop's thread may run it */
   bool is_fresh;         /* no poll has gathered since the call that began it */
+  bool is_parked;
+  unsigned steps;
 } held_job;
 
 static held_job *job_at(list *node) { return CONTAINER_OF(node, held_job, event.peers); }
@@ -56,9 +64,10 @@ static bool may_block(const rondo_file_op *op) {
 }
 
 void jobs_before_file(const rondo_file_op *op) {
+  steps_before_file(op);
   /* A synchronous call that blocks, or is made again and again, may be waiting for a job. */
   scheduler *self = scheduler_of_thread();
-  if (self && self->unstarted_jobs && !self->runs_job &&
+  if (self && (self->unstarted_jobs || self->has_stopped_job) && !self->runs_job &&
       (++self->file_calls > MAX_FILE_CALLS || (!is_output(op) && may_block(op))))
     jobs_start_all();
   if (!changes_files(op)) return;
@@ -79,11 +88,13 @@ static void hold_result(scheduler *self, held_job *held) {
   rondo_time hold_until = held->event.hold_until;
   event_hold(self, &held->event, RONDO_CHOICE_RESULT, mix(held->event.source.key, RESULT_SALT));
   if (held->state <= RUNNING) held->event.hold_until = hold_until;
+  if (held->is_parked) list_remove(&held->event.link);
   held->event.flags = 0;
   set_state(self, held, DONE);
 }
 
 static held_job *find(const scheduler *self, const rondo_job *job) {
+  if (self->awaited_job && self->awaited_job->job == job) return self->awaited_job;
   for (list *node = self->jobs.prev; node != &self->jobs; node = node->prev)
     if (job_at(node)->job == job) return job_at(node);
   return NULL;
@@ -125,8 +136,23 @@ static void review_computing(scheduler *self) {
   }
 }
 
+static bool window_has_room(const scheduler *self) {
+  return !format_from(2) || self->window_jobs < WINDOW + pool_size() + self->blocked_jobs;
+}
+
+static void move_window(scheduler *self) {
+  while (self->parked_jobs && window_has_room(self)) {
+    held_job *next = job_at(self->parked_jobs);
+    self->parked_jobs = next->event.peers.next == &self->jobs ? NULL : next->event.peers.next;
+    self->window_jobs++;
+    next->is_parked = false;
+    if (next->state != BLOCKED) list_append(&self->held, &next->event.link);
+  }
+}
+
 void jobs_hold(scheduler *self) {
   hold_finished(self);
+  move_window(self);
   review_computing(self);
 }
 
@@ -156,10 +182,31 @@ static bool await_inbox(rondo_loop *loop) {
          ppoll(&(struct pollfd){loop->inbox.fd, POLLIN, 0}, 1, &limit, NULL) != 0;
 }
 
+/* Gives whether the job stays stopped. */
+static bool choose_at_step(scheduler *self, held_job *held) {
+  held_event *event = &held->event;
+  event->type = RONDO_CHOICE_STEP;
+  event->key = mix(event->source.key, STEP_SALT + held->steps++);
+  event->waits = event->flags = 0;
+  rondo_choice step = choice_about(self, event, event->type, event->key);
+  if (!scheduler_chooses(self) || !choice_make(&step, 1)) {
+    event_log(self, event, RONDO_CHOICE_HAS_NEXT);
+    steps_resume(held->job);
+    return false;
+  }
+  rondo_time hold_until = event->hold_until;
+  event_hold(self, event, event->type, event->key);
+  event->hold_until = hold_until;
+  event_wait(self, event);
+  return self->has_stopped_job = true;
+}
+
 /* Gives up on one that blocks, or takes very long. */
 static void await_end(scheduler *self, held_job *held) {
   busy_meter busy = {0};
+  self->awaited_job = held;
   for (unsigned idle_scans = 0; held->state == RUNNING; hold_finished(self)) {
+    if (steps_has_stopped(held->job) && choose_at_step(self, held)) break;
     this_world->turns++;
     if (!await_inbox(self->loop)) {
       thread_scan threads = scan_own_threads();
@@ -170,17 +217,35 @@ static void await_end(scheduler *self, held_job *held) {
     if (held->state == BLOCKED) world_mark(RONDO_WORLD_REAL_TIME);
     poll_read_inbox(self->loop);
   }
+  self->awaited_job = NULL;
+  steps_watch(NULL);
+  if (held->state == BLOCKED) steps_resume(held->job);
 }
 
-static void start(scheduler *self, held_job *held) {
+static bool is_stopped(const held_job *held) {
+  return held->state == RUNNING && held->event.type == RONDO_CHOICE_STEP;
+}
+
+static void resume(scheduler *self, held_job *held, bool may_stop) {
+  int saved = errno;
+  list_remove(&held->event.link);
+  self->has_stopped_job = false;
+  if (may_stop) steps_watch(held->job);
+  steps_resume(held->job);
+  await_end(self, held);
+  errno = saved;
+}
+
+static void start(scheduler *self, held_job *held, bool may_stop) {
   assert(held->state == UNSTARTED);
   int saved = errno;
   list_remove(&held->event.link);
   set_state(self, held, RUNNING);
   rondo_time cpu = held->job->kind == RONDO_KIND_WORK ? cpu_time() : 0;
+  if (!held->cannot_block && may_stop) steps_watch(held->job);
   if (!held->cannot_block && pool_submit(held->job) == 0) {
     await_end(self, held);
-    if (cpu && held->state == DONE) give_duration(self, held, cpu_time() - cpu);
+    if (cpu && held->state == DONE && !held->is_parked) give_duration(self, held, cpu_time() - cpu);
   } else {
     self->runs_job = true;
     held->job->work(held->job);
@@ -195,7 +260,8 @@ static void start(scheduler *self, held_job *held) {
 bool job_may_go(const scheduler *self, const held_event *event) {
   bool starts = event->type == RONDO_CHOICE_START;
   unsigned threads = pool_size(), ahead = 0;
-  if (starts && self->unstarted_jobs <= threads) return true;
+  if (event->type == RONDO_CHOICE_STEP || (starts && self->unstarted_jobs <= threads)) return true;
+  if (starts && event->peers.next == &self->jobs) return false;
   for (list *node = self->jobs.next; node != &event->peers && ahead < threads; node = node->next)
     ahead += starts ? job_at(node)->state == UNSTARTED : job_at(node)->state != BLOCKED;
   return ahead < threads;
@@ -223,6 +289,10 @@ bool jobs_take(rondo_loop *loop, rondo_job *job) {
   list_append(&self->jobs, &event->peers);
   self->unstarted_jobs++;
   event_hold(self, event, RONDO_CHOICE_START, event->source.key);
+  held->is_parked = self->parked_jobs || !window_has_room(self);
+  self->window_jobs += !held->is_parked;
+  if (held->is_parked) list_remove(&event->link);
+  if (held->is_parked && !self->parked_jobs) self->parked_jobs = &event->peers;
   bool only_reads = !op || !changes_files(op);
   event->action = op ? (uint8_t)op->action : 0;
   event->flags = only_reads && job->kind != RONDO_KIND_WORK ? RONDO_CHOICE_ONLY_READS : 0;
@@ -232,7 +302,7 @@ bool jobs_take(rondo_loop *loop, rondo_job *job) {
     event_wait(self, event);
   } else {
     event_log(self, event, RONDO_CHOICE_HAS_NEXT);
-    start(self, held);
+    start(self, held, !held->is_parked);
   }
   return true;
 }
@@ -264,8 +334,8 @@ void jobs_keep_fresh_back(scheduler *self) {
 
 void job_release(scheduler *self, held_event *event, poll_event *next) {
   held_job *held = (held_job *)event;
-  if (held->state == UNSTARTED) {
-    start(self, held);
+  if (event->type != RONDO_CHOICE_RESULT) {
+    (is_stopped(held) ? resume : start)(self, held, true);
     /* Until a callback has run, this poll might as well have gathered later. */
     if (!self->poll.called_back) event->gathered = true;
     review_computing(self);
@@ -273,6 +343,8 @@ void job_release(scheduler *self, held_event *event, poll_event *next) {
   }
   self->computing_jobs -= held->state == COMPUTING;
   list_remove(&event->peers);
+  self->window_jobs--;
+  move_window(self);
   self->chain_is_open = true;
   next->type = POLL_RESULT;
   next->job = held->job;
@@ -281,10 +353,11 @@ void job_release(scheduler *self, held_event *event, poll_event *next) {
 void jobs_start_all(void) {
   scheduler *self = scheduler_of_thread();
   if (self) requests_flush(self);
-  if (!self || !self->unstarted_jobs) return;
+  if (!self || !(self->unstarted_jobs || self->has_stopped_job)) return;
   LIST_EACH (node, &self->jobs) {
-    if (job_at(node)->state != UNSTARTED) continue;
-    event_log(self, &job_at(node)->event, 0);
-    start(self, job_at(node));
+    held_job *each = job_at(node);
+    if (each->state != UNSTARTED && !is_stopped(each)) continue;
+    event_log(self, &each->event, 0);
+    (is_stopped(each) ? resume : start)(self, each, false);
   }
 }

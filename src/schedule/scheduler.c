@@ -150,6 +150,10 @@ static void note_running(scheduler *self) {
   self->counted = true;
 }
 
+static void begin_callback(scheduler *self) {
+  self->clock_reads = self->ticks = self->file_calls = self->preemption_points = 0;
+}
+
 static void on_phase(observer *observer, rondo_loop *loop) {
   scheduler *self = (scheduler *)observer;
   if (!scheduler_of(loop)) return;
@@ -157,7 +161,7 @@ static void on_phase(observer *observer, rondo_loop *loop) {
   self->poll.active = false;
   note_running(self);
   scheduler_enter(self, NULL);
-  self->clock_reads = self->ticks = self->file_calls = 0;
+  begin_callback(self);
   if (loop->phase == RONDO_PHASE_TIMERS) waiting_before_timers(self);
 }
 
@@ -165,7 +169,7 @@ static void on_begin(observer *observer, rondo_loop *loop) {
   scheduler *self = (scheduler *)observer;
   if (!scheduler_of(loop)) return;
   clock_note_progress();
-  self->clock_reads = self->ticks = self->file_calls = 0;
+  begin_callback(self);
   rondo_kind kind = loop->observers.current.kind;
   /* Node's hooks run in every turn, and would keep the actors looking for ever. */
   if (kind != RONDO_KIND_HOOK) this_world->changes++;
@@ -248,7 +252,7 @@ void rondo_schedule_set_scope(rondo_loop *loop, uint32_t scope) {
   self->scopes++;
   name_roots(self, scope);
   scheduler_enter(self, &self->roots[ROOT_SCOPE]);
-  self->clock_reads = self->ticks = 0;
+  begin_callback(self);
   delay_review(RONDO_NEVER);
 }
 

@@ -90,7 +90,7 @@ typedef struct scheduler {
   source *source;     /* of the callback that is running */
   bool chain_is_open; /* that is a job's, and has not begun the next operation yet */
   uint32_t place;     /* of the next operation */
-  unsigned clock_reads, ticks, file_calls; /* in this callback */
+  unsigned clock_reads, ticks, file_calls, preemption_points; /* in this callback */
 
   poll_state poll;
   unsigned idle_polls;
@@ -100,8 +100,11 @@ typedef struct scheduler {
 
   list jobs; /* oldest first */
   const rondo_file_op *next_file;
+  struct held_job *awaited_job;
   bool runs_job; /* on this thread */
-  unsigned unstarted_jobs, blocked_jobs, computing_jobs;
+  bool has_stopped_job;
+  list *parked_jobs; /* the first of those that wait for the window to reach them, or NULL */
+  unsigned window_jobs, unstarted_jobs, blocked_jobs, computing_jobs;
   struct descriptor **by_fd;
   size_t fd_capacity;
   list descriptors;
@@ -194,7 +197,17 @@ bool descriptors_precede_exit(const scheduler *self);
 void descriptors_after_connect(rondo_loop *loop, int fd);
 size_t descriptors_take_write(rondo_loop *loop, int fd, const struct iovec *pieces, size_t count);
 void descriptors_before_end(rondo_loop *loop, int fd, bool closes);
+bool descriptor_writes_inside(int fd);
 void descriptors_after_write(rondo_loop *loop, int fd);
+
+/* preemption.c */
+void preemption_point(scheduler *self);
+void preemption_after_write(scheduler *self);
+void preemption_after_file(const rondo_file_op *op);
+
+/* lent_variables.c */
+void lent_variables_remember(void);
+char **lent_variables_add(const rondo_spawn_options *options);
 
 /* children.c */
 void children_add(rondo_loop *loop, pid_t pid, task *collect);

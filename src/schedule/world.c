@@ -134,6 +134,7 @@ __attribute__((constructor(101))) static void enter_if_asked(void) {
   bool fits = fd >= 0 && fstat(fd, &file) == 0 && file.st_size == sizeof(world_state);
   world_state *state = fits ? map(fd) : NULL;
   if (state && memcmp(state->magic, MAGIC, sizeof MAGIC) == 0) enter(state, true);
+  if (this_world) lent_variables_remember();
   if (fd >= 0) close(fd);
   errno = saved;
 }

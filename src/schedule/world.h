@@ -121,6 +121,8 @@ typedef struct world_state {
   atomic_int holder;
   atomic_uint actor_limit; /* no slot from here on was ever used */
   uint32_t arrivals, spawn_count;
+  rondo_time last_start; /* of the latest process to arrive */
+  atomic_uint preemptions;
 
   /* next_actor.c */
   atomic_bool expects_activity;         /* a thread or a process may be about to do something */

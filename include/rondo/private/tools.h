@@ -46,6 +46,12 @@ RONDO_PRIVATE int rondo_shrink_ranked(rondo_schedule *shrunk, const rondo_world 
 /* Gives the world, which now lasts for one more call of rondo_world_destroy. */
 RONDO_PRIVATE rondo_world *rondo_world_share(rondo_world *world);
 
+/* Sends a signal, and gives 0 or a negative errno. Under a schedule, its receiver may then run. */
+RONDO_PRIVATE int rondo_schedule_kill(int pid, int signal);
+
+/* Is set in a child that was lent the world's variables, and holds its own LD_PRELOAD. */
+#define RONDO_LENT_VARIABLE "RONDO_LENT"
+
 /* Says that this thread is about to make another act, as with a signal, so that the next poll waits
  * for what comes of it. */
 RONDO_PRIVATE void rondo_schedule_expect(void);
