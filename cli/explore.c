@@ -129,9 +129,7 @@ static int verdict_of(const exploration *self) {
 }
 
 static int explore_main(int argc, char **argv) {
-  exploration self = {.search = {.size = sizeof self.search,
-                                 .runs = DEFAULT_RUNS,
-                                 .max_delay = RONDO_DEFAULT_MAX_DELAY},
+  exploration self = {.search = {.size = sizeof self.search, .runs = DEFAULT_RUNS},
                       .jobs = count_cpus()};
   read_options(&self, argc, argv);
   int status = launch_prepare(&self.command, argv + optind, NULL);
@@ -166,7 +164,8 @@ const subcommand explore_subcommand = {
         "  --by output|exit  Report outcomes, told apart by stdout and the exit status, or by\n"
         "                    that status alone. The default is a report by test under Vitest,\n"
         "                    Jest, Mocha and node --test, and otherwise output.\n"
-        "  --max-delay 10ms  How late one event may be.\n"
+        "  --max-delay 10ms  How late one event may be. Without this, it may also wait for\n"
+        "                    one of Node's timers of up to 50 ms.\n"
         "  --split           Cut the bytes of a read anywhere, as a network may.\n"
         "  --no-split        Let each read get all the bytes that have come.\n"
         "  --seed S          Another number gives other random orders. The default is 0.\n"

@@ -65,6 +65,11 @@ int replay_begin(rondo_world **world, const rondo_schedule *schedule) {
   if (schedule && schedule->outcome) failure = (int)schedule->outcome - 1;
   int status = schedule_prepare();
   if (!status && schedule) status = tests_follow();
+  if (schedule && schedule->flags & RONDO_SCHEDULE_PINNED)
+    fputs(
+        "rondo: this schedule pins Math.random and crypto's random ids, integers and bytes: they "
+        "are the same in every replay, and no secret.\n",
+        stderr);
   return status ? status
                 : schedule_create_world(world, schedule, schedule ? RONDO_WORLD_PLACES : 0);
 }

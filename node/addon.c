@@ -3,8 +3,13 @@
 #include <dlfcn.h>
 #include <uv.h>
 
-static const addon_function *const tables[] = {
-    shared_functions, trace_functions, guard_functions, schedule_functions, runner_functions, NULL};
+static const addon_function *const tables[] = {shared_functions,
+                                               trace_functions,
+                                               guard_functions,
+                                               schedule_functions,
+                                               value_functions,
+                                               runner_functions,
+                                               NULL};
 
 rondo_loop *addon_arguments(napi_env env, napi_callback_info info, size_t count,
                             napi_value *arguments) {

@@ -16,7 +16,7 @@ extern const addon_function shared_functions[];
 
 /* One table for each tool, in the native.c of its folder. */
 extern const addon_function trace_functions[], guard_functions[], schedule_functions[],
-    runner_functions[];
+    value_functions[], runner_functions[];
 
 /* Fills `arguments`, with undefined for those that are missing. Gives the calling thread's loop. */
 rondo_loop *addon_arguments(napi_env env, napi_callback_info info, size_t count,

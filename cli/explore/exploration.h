@@ -12,6 +12,7 @@ typedef struct outcome {
   trial first;  /* its world is kept only while it may still be shrunk */
   trial shrunk; /* the run that the token gives, if that is not the first */
   char *token;
+  char *pinned_token; /* of the first run with its random numbers, or NULL if it drew none */
   unsigned count;
   unsigned marks;    /* the first run's rondo_world_marks */
   char *explanation; /* lines, or NULL */
@@ -22,7 +23,8 @@ typedef struct exploration {
   launch command;
   rondo_search_options search;
   unsigned jobs;
-  rondo_time timeout; /* 0 to go by the usual run */
+  bool depends_on_random; /* an outcome comes only with the numbers of its run */
+  rondo_time timeout;     /* 0 to go by the usual run */
   bool by_exit, as_json;
   bool jobs_given, by_given;
   const char *junit;

@@ -46,6 +46,11 @@ static void take_over(outcome *outcome, trial *trial, unsigned marks, bool keeps
   outcome->marks = marks;
   *trial = (struct trial){0};
   outcome_set_token(outcome, outcome->first.world);
+  static rondo_schedule pinned;
+  rondo_world_get_schedule(outcome->first.world, &pinned);
+  free(outcome->pinned_token);
+  outcome->pinned_token =
+      rondo_world_pin_random(outcome->first.world, &pinned) ? rondo_schedule_token(&pinned) : NULL;
   if (keeps_world) return;
   rondo_world_destroy(outcome->first.world);
   outcome->first.world = NULL;
@@ -110,6 +115,7 @@ void outcomes_free(exploration *self) {
   for (outcome *each = self->outcomes; each < self->outcomes + self->outcome_count; each++) {
     trial_free(&each->first);
     trial_free(&each->shrunk);
+    free(each->pinned_token);
     free(each->token);
     free(each->explanation);
   }

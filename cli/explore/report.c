@@ -158,7 +158,8 @@ static void print_extent(const exploration *self) {
                               : "There may be orders that were not tried.");
     return;
   }
-  rondo_time microseconds = self->search.max_delay / 1000;
+  rondo_time given = self->search.max_delay;
+  rondo_time microseconds = (given ? given : RONDO_DEFAULT_MAX_DELAY) / 1000;
   printf("Every order was tried, with delays of up to %.10g ms%s.\n", (double)microseconds / 1000,
          self->search.flags & RONDO_SCHEDULE_NO_SPLIT ? " and no split reads" : "");
 }

@@ -106,6 +106,45 @@ static bool needs_confirming(const exploration *self, const trial *trial) {
   return alike < CONFIRMED_OUTPUTS;
 }
 
+static unsigned marks_of(const trial *trial) {
+  rondo_world_report run = {.size = sizeof run};
+  rondo_world_get_report(trial->world, &run);
+  return run.marks;
+}
+
+/* Whether the run ends the same alone, once it has the same random numbers. An outside server would
+ * still have its ids. */
+static bool came_by_chance(exploration *self, const trial *doubted,
+                           const rondo_schedule *schedule) {
+  static rondo_schedule pinned;
+  pinned = *schedule;
+  if (marks_of(doubted) & RONDO_WORLD_OUTSIDE || !rondo_world_pin_random(doubted->world, &pinned))
+    return false;
+  trial again = {0};
+  trial_run(&again, &self->command, &pinned, 0, self->limits);
+  bool is_same = again.done && again.code == doubted->code &&
+                 !verdicts_have_other_failure(doubted->verdicts, again.verdicts);
+  trial_free(&again);
+  return is_same;
+}
+
+/* The date became real only at the first outside server, and what was read before may be off. */
+static int repeat_with_real_date(runner *runner, unsigned index) {
+  trial *ended = &runner->trials[index];
+  rondo_schedule *schedule = &runner->schedules[index];
+  if (!ended->code || schedule->flags & RONDO_SCHEDULE_REAL_DATE ||
+      !(marks_of(ended) & RONDO_WORLD_OUTSIDE))
+    return 0;
+  schedule->flags |= RONDO_SCHEDULE_REAL_DATE;
+  int number = ended->number;
+  limits limits = ended->limits;
+  trial_free(ended);
+  int status = trial_run(ended, &runner->self->command, schedule, 0, limits);
+  ended->number = number;
+  ended->overlapped = count_under_way(runner);
+  return status;
+}
+
 static int confirm(runner *runner, unsigned index) {
   exploration *self = runner->self;
   while (count_under_way(runner) && !trials_interrupted())
@@ -121,8 +160,13 @@ static int confirm(runner *runner, unsigned index) {
   bool differs = !ended_alike(self, doubted, &alone) &&
                  (alone.code != doubted->code || outcome_find(self, &alone));
   alone.number = doubted->number;
-  if (alone.done && doubted->overlapped && !self->runs_collide &&
-      (differs || verdicts_have_other_failure(doubted->verdicts, alone.verdicts))) {
+  differs |= verdicts_have_other_failure(doubted->verdicts, alone.verdicts);
+  if (alone.done && differs && !doubted->hung &&
+      came_by_chance(self, doubted, &runner->schedules[index])) {
+    trial_free(&alone);
+    return status;
+  }
+  if (alone.done && doubted->overlapped && !self->runs_collide && differs) {
     self->runs_collide = true;
     runner->jobs = 1;
     runner->disturbed = *doubted;
@@ -145,7 +189,9 @@ static void learn_from_first(runner *runner, const trial *first) {
 static int conclude(runner *runner, unsigned index) {
   exploration *self = runner->self;
   trial *ended = &runner->trials[index];
-  int status = self->runs ? 0 : check_loops(self, ended);
+  int status = repeat_with_real_date(runner, index);
+  if (status || !ended->done) return status;
+  if (!self->runs) status = check_loops(self, ended);
   if (!self->runs) learn_from_first(runner, ended);
   if (ended->is_usual && !runner->has_limits) set_limits(runner, ended);
   if (!status && needs_confirming(self, ended)) status = confirm(runner, index);

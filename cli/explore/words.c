@@ -103,7 +103,8 @@ void print_uncontrolled(FILE *to, unsigned marks) {
     fputs("this run waited in real time for something outside; also ", to);
   if (marks & RONDO_WORLD_PARALLEL) fputs("threads ran side by side in this run; also ", to);
   fputs(
-      "Math.random, the date, files that earlier runs left, outside servers, and threads that "
+      "random numbers that the token does not pin, the date, files that earlier runs left, outside "
+      "servers, and threads that "
       "share memory",
       to);
 }
@@ -209,7 +210,8 @@ static void tell_value(FILE *to, const story *story, const rondo_choice *choice)
 
 static bool departs(const rondo_choice *choice) {
   return choice->flags & RONDO_CHOICE_WAITS ||
-         (choice->value && has_form(choice, RONDO_FORM_VALUE));
+         (choice->value && !has_form(choice, RONDO_FORM_WAIT) &&
+          rondo_choice_kind_of(choice)->words);
 }
 
 void print_explanation(FILE *to, const rondo_world *world, const char *indent) {

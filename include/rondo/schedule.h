@@ -35,6 +35,7 @@ enum rondo_order_flags {
   /* The date is real, and the clock does not jump. A run turns this on at its first outside server.
    */
   RONDO_SCHEDULE_REAL_DATE = 1 << 3,
+  RONDO_SCHEDULE_PINNED = 1 << 4, /* random numbers come from `random`, and not from a new seed */
 };
 
 /* One order of a program. The layout is fixed; a later format will use `reserved`. */
@@ -50,7 +51,8 @@ typedef struct rondo_schedule {
   /* Of its token. Below 2, it gives the orders of release 0.1, which had fewer kinds of choice. */
   uint32_t format;
   uint32_t outcome; /* the exit status of the run that it was taken from, plus 1; or 0 */
-  uint32_t reserved[4];
+  uint32_t random[2];
+  uint32_t reserved[2];
   uint32_t decision_count;
   rondo_decision decisions[RONDO_MAX_DECISIONS]; /* by rising key */
 } rondo_schedule;
@@ -119,9 +121,13 @@ typedef enum rondo_choice_type {
   RONDO_CHOICE_REQUEST, /* how many times a write to an outside server lets something else pass */
   RONDO_CHOICE_STEP,    /* how many times a job that is half done lets something else go first */
   RONDO_CHOICE_PREEMPT, /* 1 if a process loses the CPU between two calls */
-  RONDO_CHOICE_EARLY_TIMER, /* 1 if a timer fires a little early by the clocks that a program reads
-                             */
-  RONDO_CHOICE_MIDNIGHT,    /* the year ends so many milliseconds into the run */
+  RONDO_CHOICE_EARLY_TIMER,     /* 1 if the clock is read late in a millisecond of the timers */
+  RONDO_CHOICE_MILLISECOND_END, /* 1 if one ends between two of the program's reads of the date */
+  RONDO_CHOICE_SECOND_END,      /* one ends so many milliseconds into the run, or into a test */
+  RONDO_CHOICE_DAY_END,         /* the run begins just before midnight */
+  RONDO_CHOICE_YEAR_END,        /* or before the new year */
+  RONDO_CHOICE_COLLECT,         /* 1 for a full garbage collection */
+  RONDO_CHOICE_RANDOM,          /* not a choice: numbers were drawn from a pinned seed */
 } rondo_choice_type;
 
 enum rondo_choice_flags {
@@ -158,6 +164,7 @@ enum rondo_world_marks {
   RONDO_WORLD_CROWDED = 1 << 6,   /* a loop ran by itself, since 256 others were in the world */
   RONDO_WORLD_OUTSIDE = 1 << 7,   /* the program connected to a server outside the world */
   RONDO_WORLD_DATE = 1 << 8,      /* it read the date */
+  RONDO_WORLD_RANDOM = 1 << 12,   /* it drew random numbers */
 };
 
 typedef struct rondo_world_report {
@@ -180,6 +187,10 @@ RONDO_API const char *rondo_world_text(const rondo_world *world, uint32_t place)
 
 /* The schedule that gives the world's run again, with its trail. */
 RONDO_API void rondo_world_get_schedule(const rondo_world *world, rondo_schedule *schedule);
+
+/* Makes a schedule give the random numbers of the world's run again, and so its ids too. Gives
+ * false if the run drew none. */
+RONDO_API bool rondo_world_pin_random(const rondo_world *world, rondo_schedule *schedule);
 
 /* Compares the run with its schedule's trail. If it differs, gives true, and the indices of two
  * choices between which it first does. They are `choice_count` if the run ended early. */

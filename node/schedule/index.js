@@ -12,6 +12,15 @@ const places = require('./places.js');
  * @property {() => void} scheduleExpect
  * @property {() => number} scheduleClock
  * @property {(until: number) => void} scheduleCatchUp
+ * @property {() => number} scheduleHasValues
+ * @property {() => number} scheduleHasLongDelays
+ * @property {() => number} scheduleChooses
+ * @property {(isDate: number) => void} scheduleReadClock
+ * @property {(stream: number) => number} scheduleDrawNumber
+ * @property {(stream: number, bytes: Uint8Array) => void} scheduleDrawBytes
+ * @property {() => void} scheduleNoteDraw
+ * @property {() => number} scheduleCollect
+ * @property {(call: (hasMoved: number, delayed: number, delayedLong: number) => Float64Array | undefined) => void} scheduleBeforePoll
  */
 
 /**
@@ -48,6 +57,28 @@ function followCompilation(addon) {
   }
 }
 
+/**
+ * What a schedule chooses beside the order: readings of the clock, random numbers and collections.
+ * @param {Addon} addon
+ */
+function followValues(addon) {
+  const { nextTurn } = require('./callers.js');
+  const garbage = require('./garbage.js').start(addon);
+  const steps = [require('./clocks.js').start(addon), require('./random.js').start(addon), garbage.prepare];
+  require('./realms.js').eachRealm((realm) => steps.forEach((step) => step(realm)));
+  const tellTimers = addon.scheduleHasLongDelays() ? require('./timers.js').start(addon) : undefined;
+  const timers = tellTimers && new Float64Array(5);
+  addon.scheduleBeforePoll((hasMoved, delayed, delayedLong) => {
+    // First, so that no timer that is over keeps its garbage.
+    if (timers) tellTimers(delayed, delayedLong, timers);
+    if (hasMoved) {
+      nextTurn();
+      garbage.afterTurn();
+    }
+    return timers;
+  });
+}
+
 let followsPlaces = false;
 
 /**
@@ -77,6 +108,7 @@ function start(addon) {
   returnLentVariables();
   followCompilation(addon);
   followAtomicsWait(addon);
+  if (addon.scheduleHasValues()) followValues(addon);
   followPlaces(addon);
 }
 

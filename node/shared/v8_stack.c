@@ -16,6 +16,7 @@ static struct {
   v8_isolate *(*current)(void);
   void (*interrupt)(v8_isolate *, void (*)(v8_isolate *, void *), void *);
   void (*queue_microtask)(v8_isolate *, void (*)(void *), void *);
+  void (*collect)(v8_isolate *);
   double (*execution_id)(v8_isolate *);
   void *(*stack)(v8_isolate *, int limit, int options);
   int (*frame_count)(void *stack);
@@ -36,6 +37,7 @@ static void find_all(void) {
   v8.current = find("_ZN2v87Isolate10GetCurrentEv");
   v8.interrupt = find("_ZN2v87Isolate16RequestInterruptEPFvPS0_PvES2_");
   v8.queue_microtask = find("_ZN2v87Isolate16EnqueueMicrotaskEPFvPvES1_");
+  v8.collect = find("_ZN2v87Isolate21LowMemoryNotificationEv");
   v8.execution_id = find("_ZN4node29AsyncHooksGetExecutionAsyncIdEPN2v87IsolateE");
   v8.stack = find("_ZN2v810StackTrace17CurrentStackTraceEPNS_7IsolateEiNS0_17StackTraceOptionsE");
   v8.frame_count = find("_ZNK2v810StackTrace13GetFrameCountEv");
@@ -61,6 +63,10 @@ void v8_interrupt(v8_isolate *isolate, void (*fn)(v8_isolate *, void *)) {
 
 void v8_queue_microtask(v8_isolate *isolate, void (*fn)(void *)) {
   v8.queue_microtask(isolate, fn, NULL);
+}
+
+void v8_collect_garbage(void) {
+  if (has_all()) v8.collect(v8.current());
 }
 
 double v8_execution_id(v8_isolate *isolate) { return v8.execution_id(isolate); }

@@ -18,6 +18,9 @@ void v8_interrupt(v8_isolate *isolate, void (*fn)(v8_isolate *, void *));
 
 void v8_queue_microtask(v8_isolate *isolate, void (*fn)(void *));
 
+/* A full collection of the calling thread's heap. */
+void v8_collect_garbage(void);
+
 /* As async_hooks.executionAsyncId. */
 double v8_execution_id(v8_isolate *isolate);
 

@@ -22,6 +22,11 @@ static uint32_t draw_split(const rondo_choice *split) {
   return number & 1 ? 1 : 2 + number / 2 % (split->amount - 1);
 }
 
+/* Seldom, since each takes milliseconds. */
+static uint32_t draw_collection(const rondo_choice *collection) {
+  return random_chance(collection->key, SALT_KINDS + RONDO_CHOICE_COLLECT, 4, 4);
+}
+
 /* To add a kind: give it the next rondo_choice_type and an entry here, and call choose_now
  * (scheduler.h) where it applies. The search, shrinking, tokens and reports go by the entry. */
 const choice_kind choice_kinds[MAX_CHOICE_TYPES] = {
@@ -71,6 +76,39 @@ const choice_kind choice_kinds[MAX_CHOICE_TYPES] = {
                               .draw = draw_start,
                               .since = 2},
 
+    [RONDO_CHOICE_EARLY_TIMER] =
+        {{RONDO_FORM_VALUE,
+          "{it} came late in a millisecond, so that the next timer was early by it",
+          .noun = "read of the clock"},
+         .since = 2,
+         .taken_by = HASTY,
+         .most = 1},
+    [RONDO_CHOICE_MILLISECOND_END] = {{RONDO_FORM_VALUE, "a millisecond ended just before {it}",
+                                       .noun = "read of the clock"},
+                                      .since = 2,
+                                      .taken_by = CONTRARY,
+                                      .most = 1,
+                                      .stalls = true},
+    /* Only the search decides these three; see clock_reads.c. */
+    [RONDO_CHOICE_SECOND_END] = {{RONDO_FORM_VALUE, "a second ended just before {it}",
+                                  .noun = "read of the clock"},
+                                 .since = 2},
+    [RONDO_CHOICE_DAY_END] = {{RONDO_FORM_VALUE, "the run began just before midnight",
+                               .noun = "date"},
+                              .since = 2},
+    [RONDO_CHOICE_YEAR_END] = {{RONDO_FORM_VALUE, "the run began just before the new year",
+                                .noun = "date"},
+                               .since = 2},
+    [RONDO_CHOICE_COLLECT] = {{RONDO_FORM_VALUE, "garbage was collected after {it} was made",
+                               .noun = "finalizer or weak reference"},
+                              .since = 2,
+                              .taken_by = SLOW,
+                              .draw = draw_collection,
+                              .most = 1},
+
+    [RONDO_CHOICE_RANDOM] = {{RONDO_FORM_NOTE, "{it} were those that the token pins",
+                              .noun = "random numbers"},
+                             .since = 2},
     [RONDO_CHOICE_NOTE] = {{RONDO_FORM_NOTE}},
     [RONDO_CHOICE_DURATION] = {{RONDO_FORM_NOTE, .noun = "pool job"}},
 };

@@ -33,7 +33,7 @@ typedef struct choice_kind {
   uint32_t since; /* the format of token that added it, or 0; older ones do not make it */
 } choice_kind;
 
-enum { MAX_CHOICE_TYPES = 24 };
+enum { MAX_CHOICE_TYPES = 26 };
 
 /* The table, by rondo_choice_type. */
 extern const choice_kind choice_kinds[MAX_CHOICE_TYPES];

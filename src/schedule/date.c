@@ -34,7 +34,9 @@ rondo_time date_real_coarse(void) { return read_kernel(CLOCK_REALTIME_COARSE); }
 
 static rondo_time whole_milliseconds(rondo_time time) { return time - time % RONDO_MILLISECOND; }
 
+/* The date's milliseconds do not end when the clock's do, so a late read finds it in the next. */
 static rondo_time date_at(rondo_time time) {
+  if (time < this_world->late_until) time = this_world->late_until;
   return time - this_world->start + this_world->date_at_start;
 }
 
@@ -136,7 +138,9 @@ static rondo_time read_date(void) {
 
 rondo_time rondo_virtual_date(void) {
   if (!this_world) return 0;
-  if (scheduler_of_thread()) waiting_before_clock_read(scheduler_of_thread());
+  scheduler *self = scheduler_of_thread();
+  if (self && !self->date_is_chosen) waiting_before_clock_read(self);
+  if (self) self->date_is_chosen = false;
   return read_date();
 }
 

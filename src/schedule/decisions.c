@@ -11,7 +11,8 @@ void rondo_schedule_init(rondo_schedule *schedule) {
 
 bool schedule_flags_are_valid(uint64_t flags) {
   uint64_t splits = RONDO_SCHEDULE_NO_SPLIT | RONDO_SCHEDULE_SPLIT;
-  return !(flags & ~(splits | RONDO_SCHEDULE_LONG_DELAYS | RONDO_SCHEDULE_REAL_DATE)) &&
+  return !(flags & ~(splits | RONDO_SCHEDULE_LONG_DELAYS | RONDO_SCHEDULE_REAL_DATE |
+                     RONDO_SCHEDULE_PINNED)) &&
          (flags & splits) != splits;
 }
 

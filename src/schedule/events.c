@@ -133,7 +133,7 @@ static bool all_may_wait(const scheduler *self, const candidates *found) {
   if (self->poll.must_deliver) return false;
   if (self->poll.called_back && found->more_next_turn) return true;
   rondo_time until = events_hold_until(self);
-  if (!scheduler_chooses(self) || until <= this_world->now) return false;
+  if (!scheduler_chooses(self) || delay_limit(until) <= this_world->now) return false;
   return self->answers.awaited || self->poll.has_other_work || poll_has_work_at_hand(self->loop) ||
          actor_has_company() || delay_is_possible(waiting_next_deadline(self), until);
 }
@@ -162,7 +162,9 @@ static held_event *pick(scheduler *self) {
   for (size_t i = 0; i < found.count; i++) {
     held_event *each = found.events[i];
     if (all_may && each->waited_at == this_world->steps + 1) continue;
-    bool may = (all_may || i + 1 < found.count) && this_world->now < each->hold_until + GRACE_NS;
+    bool may =
+        (all_may || i + 1 < found.count) && (this_world->now < each->hold_until + GRACE_NS ||
+                                             this_world->now < delay_limit(each->hold_until));
     if (!may || !scheduler_chooses(self) || !wants_to_wait(&found, i, all_may)) {
       event_log(self, each, may ? RONDO_CHOICE_HAS_NEXT : 0);
       return each;

@@ -184,6 +184,8 @@ actor *actor_join(bool engine) {
   self->arrival = self->spawns = self->threads = 0;
   self->launcher = self->awaits_server = false;
   self->engine = engine;
+  self->timers = (rondo_engine_timers){0};
+  self->reads = (scope_reads){.began = this_world->now};
   /* Its arrival turns this wait into a sleep until its start, which a signal must not end. */
   actor_wait wait = {RONDO_NEVER, RONDO_NEVER, false, false};
   while (permit_wait(wait, -1) == WAKE_SIGNAL) wait = self->wait;

@@ -7,6 +7,7 @@
 #include "loop/clock.h"
 #include "observe/trace_code.h"
 #include "os/call_stack.h"
+#include "schedule/clock_reads.h"
 #include "schedule/delay.h"
 #include "schedule/hash.h"
 #include "schedule/next_actor.h"
@@ -254,6 +255,7 @@ void rondo_schedule_set_scope(rondo_loop *loop, uint32_t scope) {
   scheduler_enter(self, &self->roots[ROOT_SCOPE]);
   begin_callback(self);
   delay_review(RONDO_NEVER);
+  clock_reads_enter_scope();
 }
 
 void rondo_schedule_expect(void) {

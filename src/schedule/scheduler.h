@@ -91,6 +91,8 @@ typedef struct scheduler {
   bool chain_is_open; /* that is a job's, and has not begun the next operation yet */
   uint32_t place;     /* of the next operation */
   unsigned clock_reads, ticks, file_calls, preemption_points; /* in this callback */
+  bool date_is_chosen;                     /* the next read of the date has had its choices */
+  rondo_poll_fn before_poll;
 
   poll_state poll;
   unsigned idle_polls;
@@ -215,6 +217,12 @@ bool children_include(rondo_loop *loop, pid_t pid);
 void children_hold(scheduler *self);
 bool child_may_go(const scheduler *self, const held_event *event);
 void child_release(held_event *event, poll_event *next);
+
+/* engine.c */
+void engine_before_poll(scheduler *self);
+
+/* randomness.c: gives a new world its seed. */
+void randomness_begin(world_state *world);
 
 /* file_dates.c */
 void file_dates_note_change(void);

@@ -39,6 +39,7 @@ void clock_take_step(rondo_time duration) {
   if (this_actor->launcher) return;
   date_note_standstill(this_world->now);
   this_world->steps++;
+  this_actor->has_stepped = true;
   clock_pass_until(this_world->now + duration);
 }
 
@@ -63,9 +64,19 @@ static void spin(void) {
   if (permit_must_yield()) sleep_until(this_world->now);
 }
 
+void clock_show_late(void) {
+  this_world->lateness = (RONDO_MILLISECOND - this_world->read_offset) * 3 / 4;
+  this_world->late_until = (this_world->now / RONDO_MILLISECOND + 1) * RONDO_MILLISECOND;
+}
+
+static rondo_time lateness(void) {
+  return this_world->now < this_world->late_until ? this_world->lateness : 0;
+}
+
 static rondo_time show(bool whole_milliseconds) {
   rondo_time now = this_world->now;
-  return (whole_milliseconds ? now - now % RONDO_MILLISECOND : now) + this_world->read_offset;
+  return (whole_milliseconds ? now - now % RONDO_MILLISECOND + lateness() : now) +
+         this_world->read_offset;
 }
 
 /* A thread without a loop, such as a watchdog, sees the clock run on in real time. Its timeouts
@@ -76,15 +87,16 @@ static rondo_time read_as_helper(void) {
   return reader.shown = flowed > show(true) ? flowed : show(true);
 }
 
-/* An engine's timers count whole milliseconds. Its clock shows no more than that, and so never
- * finds that one has fired early. */
+/* An engine's timers count whole milliseconds. Its clock shows no more than that, and so finds
+ * that one has fired early only where the schedule says so. */
 rondo_time clock_read(void) {
   actor *self = this_actor;
   if (!self && !reader.is_main) reader.is_main = gettid() == getpid() ? 1 : -1;
   if (!self && reader.is_main < 0) return read_as_helper();
   if (++reader.reads > IDLE_READS) {
     spin();
-  } else if (atomic_fetch_add(&this_world->read_offset, READ_NS) + READ_NS >= RONDO_MILLISECOND) {
+  } else if (atomic_fetch_add(&this_world->read_offset, READ_NS) + READ_NS + lateness() >=
+             RONDO_MILLISECOND) {
     clock_pass_until(this_world->now + RONDO_MILLISECOND);
     this_world->read_offset = 0;
   }

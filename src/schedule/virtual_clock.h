@@ -11,6 +11,9 @@ rondo_time clock_read(void);
 /* Says that this actor has done something which it does in every replay, and which took so long. */
 void clock_take_step(rondo_time duration);
 
+/* Until this millisecond ends, an engine finds most of it gone. */
+void clock_show_late(void);
+
 /* Never moves it back. */
 void clock_pass_until(rondo_time time);
 

@@ -30,6 +30,7 @@ bool waiting_begin_poll(rondo_loop *loop, bool may_wait) {
     clock_take_step(TURN_NS);
   else if (++self->idle_polls % FREE_POLLS == 0)
     clock_take_step(FREE_POLLS * TURN_NS);
+  engine_before_poll(self);
   descriptors_inspect_new(self);
   answers_before_poll(self);
   if (permit_must_yield()) permit_sleep(this_world->now);

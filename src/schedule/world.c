@@ -12,6 +12,7 @@
 
 #include "base/options.h"
 #include "os/monotonic.h"
+#include "schedule/clock_reads.h"
 #include "schedule/date.h"
 #include "schedule/decisions.h"
 #include "schedule/hash.h"
@@ -71,6 +72,8 @@ int rondo_world_create(rondo_world **out, const char *path, const rondo_schedule
   else
     rondo_schedule_init(&state->schedule);
   date_begin(state);
+  clock_reads_begin(state);
+  randomness_begin(state);
   *out = world;
   return 0;
 }
@@ -168,15 +171,17 @@ const rondo_choice *world_log_end(const rondo_world *world) {
   return world->state->choices + (count < MAX_CHOICES ? count : MAX_CHOICES);
 }
 
-void world_log_in(uint32_t scope, rondo_choice choice) {
-  if (this_world->choice_count >= MAX_CHOICES) {
-    world_mark(RONDO_WORLD_OVERFLOW);
+void world_log_to(world_state *world, uint32_t scope, rondo_choice choice) {
+  if (world->choice_count >= MAX_CHOICES) {
+    world->marks |= RONDO_WORLD_OVERFLOW;
     return;
   }
-  unsigned index = atomic_fetch_add(&this_world->choice_count, 1) % MAX_CHOICES;
-  this_world->choices[index] = choice;
-  this_world->scopes[index] = scope;
+  unsigned index = atomic_fetch_add(&world->choice_count, 1) % MAX_CHOICES;
+  world->choices[index] = choice;
+  world->scopes[index] = scope;
 }
+
+void world_log_in(uint32_t scope, rondo_choice choice) { world_log_to(this_world, scope, choice); }
 
 void world_log(rondo_choice choice) { world_log_in(this_actor ? this_actor->scope : 0, choice); }
 

@@ -19,6 +19,7 @@ enum {
   MAX_FILE_DATES = 1 << 15,
   MAX_MOMENTS = 1 << 15,
   MAX_ALARMS = 32,
+  DRAW_SLOTS = 1 << 17,
 };
 
 typedef enum actor_state {
@@ -38,6 +39,16 @@ typedef struct actor_wait {
   bool sleeps;    /* it is not in poll, so only the deadline ends the wait */
 } actor_wait;
 
+/* What the program has read of the clock in one scope; see clock_reads.c. */
+typedef struct scope_reads {
+  rondo_time began, date_read_at;
+  rondo_time offered_at; /* when a read last could have been late */
+  bool was_late;         /* the last read */
+  uint32_t gaps;
+  uint32_t second_ends,
+      entry; /* in milliseconds, until a read finds it; and its index in the log */
+} scope_reads;
+
 typedef struct actor {
   atomic_uint state;
   atomic_uint wake; /* a wake_reason: the futex on which it waits */
@@ -51,6 +62,9 @@ typedef struct actor {
   uint64_t last_turn;       /* the world's `turns` then */
   rondo_time turn_began;    /* and its time */
   actor_wait wait;
+  scope_reads reads;
+  rondo_engine_timers timers; /* as of its last poll */
+  bool has_stepped;           /* since then */
   atomic_bool launcher;      /* it only starts the program, and keeps the usual order */
   atomic_bool awaits_server; /* it blocks for a short time, and keeps the permit */
   bool engine; /* it is Node: it counts whole milliseconds, and takes a while to start */
@@ -99,6 +113,8 @@ typedef struct world_state {
   atomic_bool date_is_real;
   _Atomic rondo_time lag;        /* of the clock behind the real one, while the date is real */
   _Atomic rondo_time changed_at; /* files may have changed in this tick, from this date on; or 0 */
+  rondo_time midnight;           /* the date before which the run begins, or 0 */
+  scope_reads reads;             /* outside all scopes */
   atomic_uint moment_count;
   moment moments[MAX_MOMENTS]; /* a ring */
   real_alarm alarms[MAX_ALARMS];
@@ -109,7 +125,13 @@ typedef struct world_state {
   _Atomic rondo_time read_offset; /* what reads of the clock add to `now`: under a millisecond */
   _Atomic rondo_time delayed;     /* how much of the allowance for delays is used */
   _Atomic rondo_time stalled;     /* the part of that for which a loop itself was held up */
+  _Atomic rondo_time all_delays, long_delays; /* of the whole run */
+  _Atomic rondo_time late_until, lateness;    /* an engine's reads add so much more, until then */
   atomic_uint long_jobs, slow_answers;
+
+  /* randomness.c */
+  uint64_t random_seed;
+  atomic_uint draws[DRAW_SLOTS]; /* by stream */
 
   /* Counters that only rise. */
   _Atomic uint64_t turns;   /* the permit was passed, or its holder has shown that it is alive */
@@ -171,6 +193,7 @@ static inline bool format_from(uint32_t format) { return this_world->schedule.fo
 
 const rondo_choice *world_log_end(const rondo_world *world);
 void world_log(rondo_choice choice);
+void world_log_to(world_state *world, uint32_t scope, rondo_choice choice);
 void world_log_in(uint32_t scope, rondo_choice choice);
 
 /* The id of a place's text, or 0 if there is no room. */

@@ -6,6 +6,7 @@
  *     parent's log to the next value. When the tree is used up, every order was tried.
  *   - random priorities.
  *   - one change to the usual run or to a novel one, in which two events met for the first time.
+ *   - the usual run, with the end of a second or a year between two reads of the date.
  *
  * Several runs may be under way at once. The search learns from them in the order of their numbers,
  * and at fixed moments, so it proposes the same schedules however many that are. */
@@ -16,6 +17,7 @@
 #include "schedule/choice.h"
 #include "schedule/decisions.h"
 #include "schedule/hash.h"
+#include "search/boundary.h"
 #include "search/history.h"
 #include "search/reversal.h"
 
@@ -25,6 +27,7 @@ enum {
   SMALL_TREE = 16, /* choices that have an alternative, in the usual run */
   PAIR_BITS = 1 << 20,
   MAX_NOVEL = 32,
+  BOUNDARY_EVERY = 3, /* so many runs, while there is one to try */
   UNCONTROLLED = RONDO_WORLD_SEVERAL | RONDO_WORLD_STRANGERS | RONDO_WORLD_REAL_TIME |
                  RONDO_WORLD_PARALLEL | RONDO_WORLD_OVERFLOW | RONDO_WORLD_CROWDED,
 };
@@ -55,6 +58,8 @@ struct rondo_search {
   bool tree_is_sound; /* each of its runs has been a function of its schedule alone */
   bool wrote;         /* a run has changed files */
   bool pruned;        /* the starts of reads were left out of the tree, before that was known */
+  unsigned marks;     /* of all runs */
+  boundaries boundaries;
   uint32_t novel[MAX_NOVEL], novel_count;
   uint8_t pairs[PAIR_BITS / 8]; /* which source has been seen to follow which */
 };
@@ -65,6 +70,7 @@ int rondo_search_create(rondo_search **out, const rondo_search_options *given) {
   if (error) return error;
   if (!options.runs) options.runs = DEFAULT_RUNS;
   if (!options.shards) options.shards = 1;
+  if (!options.max_delay) options.flags |= RONDO_SCHEDULE_LONG_DELAYS;
   if (!options.max_delay) options.max_delay = RONDO_DEFAULT_MAX_DELAY;
   options.max_delay -= options.max_delay % 1000;
   if (!schedule_flags_are_valid(options.flags) || options.shard >= options.shards ||
@@ -135,6 +141,8 @@ static bool learn_next(rondo_search *search) {
   run *run = &search->runs[number];
   const history *history = &run->history;
   search->wrote |= history->marks & (RONDO_WORLD_WROTE | UNCONTROLLED);
+  search->marks |= history->marks;
+  if (history->marks & RONDO_WORLD_OUTSIDE) search->options.flags |= RONDO_SCHEDULE_REAL_DATE;
   bool strayed = run->in_tree && history_sum(history, run->branch) != run->prefix_sum;
   if (strayed || history->marks & UNCONTROLLED || history->sampled) search->tree_is_sound = false;
   if (note_pairs(search, history)) keep_as_novel(search, number);
@@ -220,7 +228,19 @@ static method method_of_turn(const rondo_search *search) {
 }
 
 static bool tree_is_whole(const rondo_search *search) {
-  return search->tree_is_sound && !(search->pruned && search->wrote);
+  return search->tree_is_sound && !(search->pruned && search->wrote) &&
+         !(search->marks & RONDO_WORLD_RANDOM);
+}
+
+/* The shards share them out. */
+static bool propose_boundary(rondo_search *search, rondo_schedule *schedule) {
+  const history *usual = &search->runs[search->usual].history;
+  while (!(search->marks & RONDO_WORLD_OUTSIDE) &&
+         boundary_plan(&search->boundaries, usual, schedule)) {
+    if (search->boundaries.plans % search->options.shards == search->options.shard) return true;
+    schedule->decision_count = 0;
+  }
+  return false;
 }
 
 static bool propose_opening(rondo_search *search, rondo_schedule *schedule) {
@@ -247,11 +267,14 @@ static int propose(rondo_search *search, run *run, rondo_schedule *schedule) {
     if (!learn_next(search)) return -EAGAIN;
   run->in_tree = search->proposed == search->usual;
   if (search->proposed < search->usual) schedule->strategy = RONDO_STRATEGY_CONTRARY;
+  schedule->flags = (uint32_t)search->options.flags;
   if (search->proposed <= search->usual) return 0;
   int tree = find_branch(search);
-  if (tree == -ENOENT && tree_is_whole(search)) return -ENOENT;
+  if (tree == -ENOENT && tree_is_whole(search))
+    return propose_boundary(search, schedule) ? 0 : -ENOENT;
   if (propose_opening(search, schedule)) return 0;
   if (tree == -EAGAIN) return tree;
+  if (search->proposed % BOUNDARY_EVERY == 0 && propose_boundary(search, schedule)) return 0;
   method method = method_of_turn(search);
   search->turn++;
   if (method == TREE && !tree) {
@@ -277,7 +300,6 @@ int rondo_search_next(rondo_search *search, rondo_schedule *schedule) {
   run next = {0};
   rondo_schedule_init(schedule);
   schedule->max_delay = search->options.max_delay;
-  schedule->flags = (uint32_t)search->options.flags;
   int error = propose(search, &next, schedule);
   if (!error) error = history_keep_schedule(&next.history, schedule);
   if (error) return error;
@@ -296,5 +318,6 @@ int rondo_search_report(rondo_search *search, int number, const rondo_world *wor
 bool rondo_search_complete(rondo_search *search) {
   if (!search || search->proposed <= search->usual || find_branch(search) != -ENOENT) return false;
   while (search->learned < search->proposed && learn_next(search)) continue;
+  if (search->marks & RONDO_WORLD_DATE) return false;
   return tree_is_whole(search) && (search->options.shards == 1 || search->root_children == 0);
 }

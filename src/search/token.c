@@ -48,6 +48,8 @@ static void put_schedule(writer *out, const rondo_schedule *schedule) {
                           (has_delay ? HAS_DELAY : 0) | (schedule->length ? HAS_TRAIL : 0) |
                           (schedule->flags ? HAS_FLAGS : 0)));
   if (schedule->flags) put_number(out, schedule->flags);
+  for (int i = 0; i < 2 && schedule->flags & RONDO_SCHEDULE_PINNED; i++)
+    put_fixed(out, schedule->random[i], KEY_BYTES);
   if (schedule->seed) put_number(out, schedule->seed);
   if (has_delay) put_number(out, (uint32_t)(schedule->max_delay / 1000));
   if (schedule->length) put_number(out, schedule->length);
@@ -62,7 +64,7 @@ static void put_schedule(writer *out, const rondo_schedule *schedule) {
 
 char *rondo_schedule_token(const rondo_schedule *schedule) {
   if (!schedule || !schedule_is_valid(schedule)) return NULL;
-  size_t bytes = 64 + (size_t)schedule->decision_count * (KEY_BYTES + LONGEST_NUMBER);
+  size_t bytes = 80 + (size_t)schedule->decision_count * (KEY_BYTES + LONGEST_NUMBER);
   char *token = malloc(2 * bytes);
   if (!token) return NULL;
   writer out = {.end = stpcpy(token, schedule->format < 2 ? "r1-" : "r2-")};
@@ -130,6 +132,8 @@ static void take_schedule(reader *in, rondo_schedule *schedule) {
   uint8_t head = take_byte(in);
   schedule->strategy = (rondo_strategy)(head & STRATEGY_BITS);
   if (head & HAS_FLAGS) schedule->flags = take_number(in);
+  for (int i = 0; i < 2 && schedule->flags & RONDO_SCHEDULE_PINNED; i++)
+    schedule->random[i] = take_fixed(in, KEY_BYTES);
   if (head & HAS_SEED) schedule->seed = take_number(in);
   if (head & HAS_DELAY) schedule->max_delay = (rondo_time)take_number(in) * 1000;
   if (head & HAS_TRAIL) schedule->length = take_number(in);

@@ -74,6 +74,46 @@ RONDO_PRIVATE void rondo_virtual_file_times(uint64_t device, uint64_t inode,
  * must not jump. 0 takes that back. */
 RONDO_PRIVATE void rondo_schedule_alarm(rondo_time delay);
 
+/* Whether the world's schedule chooses values too: readings of the clock, random numbers and
+ * collections. It does not for virtual time alone, or in format 1. */
+RONDO_PRIVATE bool rondo_schedule_has_values(void);
+RONDO_PRIVATE bool rondo_schedule_has_long_delays(void);
+
+/* Whether it chooses them for this loop now. If not, the next four do nothing. */
+RONDO_PRIVATE bool rondo_schedule_chooses(rondo_loop *loop);
+
+/* Says that the program's own code is about to read the date, or the monotonic clock. */
+RONDO_PRIVATE void rondo_schedule_read_clock(rondo_loop *loop, bool is_date);
+
+/* Fills `bytes` from the run's seed. What is not for the project comes from a stream of its own. */
+RONDO_PRIVATE void rondo_schedule_draw(rondo_loop *loop, bool for_project, void *bytes,
+                                       size_t size);
+
+/* Logs the current place as one that draws, if the seed is pinned. */
+RONDO_PRIVATE void rondo_schedule_note_draw(rondo_loop *loop);
+
+/* Chooses whether the engine is to collect its garbage now. */
+RONDO_PRIVATE bool rondo_schedule_collects(rondo_loop *loop);
+
+typedef struct rondo_poll_facts {
+  bool has_moved; /* since the last call, the loop has done what it does in every replay */
+  rondo_time delayed, delayed_long; /* all delays of the run so far, and the long ones */
+} rondo_poll_facts;
+
+/* What long delays need to know of an engine's timers. 0 stands for none. */
+typedef struct rondo_engine_timers {
+  rondo_time short_due;   /* of the next timer for which events may wait */
+  rondo_time short_clear; /* if they do, no long timer may be due by then */
+  rondo_time long_due;    /* of the next long timer */
+  rondo_time long_limit;  /* long delays may take `delayed` up to this */
+  rondo_time limit;       /* and any others up to this */
+} rondo_engine_timers;
+
+typedef void (*rondo_poll_fn)(const rondo_poll_facts *facts, rondo_engine_timers *timers);
+
+/* Has `fn` called before each poll in which the schedule chooses values. NULL ends that. */
+RONDO_PRIVATE void rondo_schedule_before_poll(rondo_loop *loop, rondo_poll_fn fn);
+
 typedef enum rondo_choice_form {
   RONDO_FORM_WAIT,  /* the value is how many times an event let something else go first */
   RONDO_FORM_VALUE, /* the value says whether something happens, or how much of it */
