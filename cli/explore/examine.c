@@ -84,10 +84,11 @@ static goal goal_of(test *test, bool is_pass) {
 }
 
 /* With less of the suite, the run's schedule may make other choices. So that run is shrunk. */
-static bool examine_anew(examination *exam, goal goal) {
+static bool examine_anew(examination *exam, goal goal, bool pins) {
   static rondo_schedule schedule;
   if (!goal.from->world) return false;
   rondo_world_get_schedule(goal.from->world, &schedule);
+  if (pins && !rondo_world_pin_random(goal.from->world, &schedule)) return false;
   if (!gives(exam, &goal, &schedule, 0)) return false;
   if (!goal.is_pass && exam->test->is_unsteady) keep_replay(exam);
   sample again = {0};
@@ -102,16 +103,50 @@ static bool examine_anew(examination *exam, goal goal) {
 
 static bool examine_within(examination *exam) {
   test *test = exam->test;
-  if (!test->fails_usually || !fails_usually(exam)) return examine_anew(exam, goal_of(test, false));
-  if (test->is_unsteady) keep_replay(exam);
-  return examine_anew(exam, goal_of(test, true));
+  if (test->fails_usually && fails_usually(exam)) {
+    if (test->is_unsteady) keep_replay(exam);
+    return examine_anew(exam, goal_of(test, true), false);
+  }
+  /* It may need both its order and its random numbers. A server would still have its ids. */
+  return examine_anew(exam, goal_of(test, false), false) ||
+         (!(test->marks & RONDO_WORLD_OUTSIDE) && examine_anew(exam, goal_of(test, false), true));
+}
+
+/* The usual order, with the random numbers of the goal's run. */
+static bool gives_by_numbers(examination *exam, goal goal, unsigned flags) {
+  static rondo_schedule usual;
+  rondo_schedule_init(&usual);
+  if (exam->test->marks & RONDO_WORLD_OUTSIDE) usual.flags |= RONDO_SCHEDULE_REAL_DATE;
+  return goal.from->world && rondo_world_pin_random(goal.from->world, &usual) &&
+         gives(exam, &goal, &usual, flags);
+}
+
+/* They are the cause if those of a pass give a pass again. That also shows that the test does not
+ * mind a database which still has its ids. */
+static bool blame_numbers(examination *exam) {
+  test *test = exam->test;
+  if (!gives_by_numbers(exam, goal_of(test, false), WITH_WORDS)) return false;
+  char *token = trial_token(&exam->run), *reason = explanation_of(&exam->run);
+  if (!reason || !*reason || !gives_by_numbers(exam, goal_of(test, true), 0)) {
+    free(token);
+    free(reason);
+    return false;
+  }
+  free(test->token);
+  free(test->reason);
+  test->token = token;
+  test->reason = reason;
+  test->replayed = exam->extent;
+  test->is_unsteady = test->explains_pass = false;
+  return true;
 }
 
 static int examine(exploration *self, const goal *alone) {
   test *test = alone->test;
   examination exam = {.self = self, .test = test};
   test->is_unsteady = true;
-  bool is_explained = explain(&exam, alone), is_file = !*text_field(test->verdict, "name");
+  bool is_explained = blame_numbers(&exam) || explain(&exam, alone);
+  bool is_file = !*text_field(test->verdict, "name");
   /* If it fails alone in any order, it needs others. */
   if (!is_explained && (test->reason || is_file)) exam.extent++;
   for (; !is_explained && exam.extent <= EXTENT_ALL && goes_on(&exam); exam.extent++)

@@ -31,7 +31,8 @@ int backend_set(backend *backend, int fd, unsigned events) {
 static int wait_precisely(backend *backend, struct epoll_event *found, int capacity,
                           rondo_time timeout) {
   enum { UNTRIED, USABLE, MISSING };
-  static atomic_int state;
+  static atomic_int state; /* guards no other memory */
+  if (state == UNTRIED) seccomp_review();
   if (state == MISSING || !seccomp_allows(CALLS_PRECISE_WAIT)) return -ENOSYS;
   struct timespec limit = timespec_of(timeout);
   long count = syscall(SYS_epoll_pwait2, backend->epoll_fd, found, capacity, &limit,

@@ -30,7 +30,7 @@ test('the workloads give right results, and a report', { skip }, () => {
     .filter((row) => !row.contenders.includes('blind') && !row.contenders.includes('node26'))
     .map((row) => row.name)
     .filter((name) => !/^(busy|one-cpu)-/.test(name) || name.endsWith('-turn'));
-  const only = ['layer', 'api', 'node', 'explore'].map((kind) => `${kind}-${backends[0]}`).join();
+  const only = ['layer', 'api', 'node', 'explore', 'trace'].map((kind) => `${kind}-${backends[0]}`).join();
   const directory = tempDir();
   const [saved, page] = ['results.json', 'docs/performance.md'].map((file) => path.join(directory, file));
   fs.mkdirSync(path.dirname(page));

@@ -123,7 +123,7 @@ static void timers_work_under_a_filter_that_kills_on_precise_waits(void) {
 
 static void timers_work_under_a_filter_that_refuses_precise_waits_with_any_error(void) {
   filter_call(SYS_epoll_pwait2, SECCOMP_RET_ERRNO | EACCES);
-  assert_fine_timer_waits(); /* The first also waits for the child that tries the call. */
+  assert_fine_timer_waits();
   struct rusage before, after;
   getrusage(RUSAGE_THREAD, &before);
   assert_fine_timer_waits();
