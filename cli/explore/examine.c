@@ -2,6 +2,7 @@
  * Most fail alone, and are shrunk together. For each of the others it runs more and more of the
  * suite. What the report tells the user to run has always been run just so. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "../tests/records.h"
 #include "../trace/fields.h"
@@ -141,11 +142,19 @@ static bool blame_numbers(examination *exam) {
   return true;
 }
 
+/* A failure that came by chance seldom shrinks to a single cause. */
+static bool has_one_cause(const test *test) {
+  return test->reason && strchr(test->reason, '\n') == strrchr(test->reason, '\n');
+}
+
 static int examine(exploration *self, const goal *alone) {
   test *test = alone->test;
   examination exam = {.self = self, .test = test};
   test->is_unsteady = true;
-  bool is_explained = blame_numbers(&exam) || explain(&exam, alone);
+  bool is_explained = explain(&exam, alone);
+  /* With a server, old ids are a risk, and runs are dear. */
+  if (!is_explained || !(test->marks & RONDO_WORLD_OUTSIDE) || !has_one_cause(test))
+    is_explained |= blame_numbers(&exam);
   bool is_file = !*text_field(test->verdict, "name");
   /* If it fails alone in any order, it needs others. */
   if (!is_explained && (test->reason || is_file)) exam.extent++;

@@ -129,8 +129,7 @@ static void print_advice(const exploration *self, FILE *to) {
   if (self->runs_collide)
     fputs(
         "rondo: A run ended otherwise beside another than it ever did alone, perhaps over a port "
-        "or a file. So the rest ran one at "
-        "a time, as with --jobs 1.\n",
+        "or a file. So the rest ran one at a time, as with --jobs 1.\n",
         to);
   if (self->marks & RONDO_WORLD_CROWDED)
     fputs("rondo: More than 256 loops ran at once. The order of the further ones was not chosen.\n",

@@ -106,19 +106,13 @@ static bool needs_confirming(const exploration *self, const trial *trial) {
   return alike < CONFIRMED_OUTPUTS;
 }
 
-static unsigned marks_of(const trial *trial) {
-  rondo_world_report run = {.size = sizeof run};
-  rondo_world_get_report(trial->world, &run);
-  return run.marks;
-}
-
 /* Whether the run ends the same alone, once it has the same random numbers. An outside server would
  * still have its ids. */
 static bool came_by_chance(exploration *self, const trial *doubted,
                            const rondo_schedule *schedule) {
   static rondo_schedule pinned;
   pinned = *schedule;
-  if (marks_of(doubted) & RONDO_WORLD_OUTSIDE || !rondo_world_pin_random(doubted->world, &pinned))
+  if (trial_marks(doubted) & RONDO_WORLD_OUTSIDE || !rondo_world_pin_random(doubted->world, &pinned))
     return false;
   trial again = {0};
   trial_run(&again, &self->command, &pinned, 0, self->limits);
@@ -132,9 +126,7 @@ static bool came_by_chance(exploration *self, const trial *doubted,
 static int repeat_with_real_date(runner *runner, unsigned index) {
   trial *ended = &runner->trials[index];
   rondo_schedule *schedule = &runner->schedules[index];
-  if (!ended->code || schedule->flags & RONDO_SCHEDULE_REAL_DATE ||
-      !(marks_of(ended) & RONDO_WORLD_OUTSIDE))
-    return 0;
+  if (!ended->code || !(trial_marks(ended) & RONDO_WORLD_DATE_WAS_OFF)) return 0;
   schedule->flags |= RONDO_SCHEDULE_REAL_DATE;
   int number = ended->number;
   limits limits = ended->limits;

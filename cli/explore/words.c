@@ -104,8 +104,7 @@ void print_uncontrolled(FILE *to, unsigned marks) {
   if (marks & RONDO_WORLD_PARALLEL) fputs("threads ran side by side in this run; also ", to);
   fputs(
       "random numbers that the token does not pin, the date, files that earlier runs left, outside "
-      "servers, and threads that "
-      "share memory",
+      "servers, and threads that share memory",
       to);
 }
 

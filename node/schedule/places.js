@@ -6,10 +6,12 @@
 // settles the promise that it made for one line, and the events that led up to that get this line.
 
 const { AsyncResource, executionAsyncResource } = require('node:async_hooks');
+const fs = require('node:fs');
 const { promiseHooks } = require('node:v8');
 const origin = require('../shared/origin.js');
 const { enableQuietHook } = require('../shared/quiet_hook.js');
 const stack = require('../shared/stack.js');
+const { wrap } = require('./realms.js');
 
 // From rondo_world_flags and rondo_kind.
 const NOTES = 2;
@@ -35,6 +37,24 @@ function followStarts(addon) {
   };
   // A `before` hook would add a frame to the stack traces that a replay prints.
   enableQuietHook({ init });
+}
+
+/**
+ * Another process may run after one of these calls, which make no async resource.
+ * @param {import('./index.js').Addon} addon
+ */
+function followBlockingCalls(addon) {
+  /** @type {ProxyHandler<Function>} */
+  const handler = {
+    apply: function trap(call, self, given) {
+      const place = stack.projectSite(trap);
+      if (place?.inProject) addon.schedulePlace(0, textOf(place));
+      return Reflect.apply(call, self, given);
+    },
+  };
+  for (const name of Object.keys(fs)) if (name.endsWith('Sync')) wrap(fs, name, handler);
+  wrap(process, 'kill', handler);
+  wrap(require('node:child_process').ChildProcess.prototype, 'kill', handler);
 }
 
 /** @param {import('./index.js').Addon} addon */
@@ -96,6 +116,7 @@ function followEverything(addon) {
   };
 
   origin.start();
+  followBlockingCalls(addon);
   enableQuietHook({ init, before, after });
   promiseHooks.createHook({ init: made, settled, after });
   promiseHooks.onBefore((promise) => addon.schedulePlace(0, textOf(origin.of(promise))));

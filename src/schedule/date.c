@@ -85,6 +85,7 @@ void date_keep_real(void) {
   rondo_time shown = date_shown() + RONDO_MILLISECOND;
   while (shown - date_real() < LONGEST_CATCH_UP) date_pause();
   this_world->schedule.flags |= RONDO_SCHEDULE_REAL_DATE;
+  if (this_world->marks & RONDO_WORLD_DATE) world_mark(RONDO_WORLD_DATE_WAS_OFF);
   make_real(this_world);
 }
 

@@ -33,5 +33,7 @@ void engine_before_poll(scheduler *self) {
 }
 
 bool rondo_schedule_collects(rondo_loop *loop) {
-  return rondo_schedule_chooses(loop) && choose_now(loop->scheduler, RONDO_CHOICE_COLLECT, 0);
+  if (!rondo_schedule_chooses(loop)) return false;
+  world_mark(RONDO_WORLD_GARBAGE);
+  return choose_now(loop->scheduler, RONDO_CHOICE_COLLECT, 0);
 }

@@ -318,6 +318,6 @@ int rondo_search_report(rondo_search *search, int number, const rondo_world *wor
 bool rondo_search_complete(rondo_search *search) {
   if (!search || search->proposed <= search->usual || find_branch(search) != -ENOENT) return false;
   while (search->learned < search->proposed && learn_next(search)) continue;
-  if (search->marks & RONDO_WORLD_DATE) return false;
+  if (search->marks & (RONDO_WORLD_DATE | RONDO_WORLD_GARBAGE)) return false;
   return tree_is_whole(search) && (search->options.shards == 1 || search->root_children == 0);
 }

@@ -96,6 +96,24 @@ test('a test that needs the one before it is replayed with its file', withNode, 
   assert.match(tests[0].reason, /stat at order\.test\.js:7/);
 });
 
+test('a failure that random numbers cause is pinned, and a race is not', withNode, () => {
+  const suite = projectWithRunners({
+    'order.test.js': ORDER.replace('const seen', 'Math.random(); const seen'),
+    // It fails with the first number that it has ever drawn, and with no other.
+    'ids.test.js': `it('draws', () => {
+      const fs = require('node:fs'), id = require('node:crypto').randomUUID();
+      if (!fs.existsSync('first')) fs.writeFileSync('first', id);
+      require('node:assert').notEqual(id, fs.readFileSync('first', 'utf8'));
+    });`,
+  });
+  const [drawn, raced] = JSON.parse(explore(suite, ['--json'], nodeTest.command).stdout).tests;
+  assert.equal(drawn.reason, 'the random numbers at ids.test.js:2 were those that the token pins');
+  for (const [{ replay }, pins] of [[drawn, true], [raced, false]]) {
+    const { status, stderr } = suite.shell(replay);
+    assert.deepEqual([status, /^rondo: this schedule pins/.test(stderr)], [1, pins]);
+  }
+});
+
 test('a failure that no schedule brings back is said to have no reason', withNode, () => {
   const once = `it('fails once', () => {
     if (!require('node:fs').existsSync('mark')) throw require('node:fs').writeFileSync('mark', '') ?? new Error('first');

@@ -150,7 +150,7 @@ test('a replay of another program says where it diverged, and what is not contro
   const fewer = replay(STORED.token, stats(2));
   assert.equal(fewer.status, 0);
   assert.match(fewer.stderr, /^rondo: the run diverged from the schedule .*step \d+ \(the stat at \S*stats_program\.c:\d+\)/);
-  assert.match(fewer.stderr, /Math\.random/);
+  assert.match(fewer.stderr, /random numbers/);
   assert.match(replay(STORED.token, ['true']).stderr, /from the start/);
 });
 
