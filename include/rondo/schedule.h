@@ -253,7 +253,7 @@ typedef enum rondo_role {
 RONDO_API int rondo_schedule_set_role(rondo_loop *loop, rondo_role role);
 
 /* Says that the next operations begin at `place`; or, with RONDO_KIND_TIMER or _IMMEDIATE, that one
- * from there now runs. */
+ * from there now runs; or, with RONDO_KIND_TCP, that a write to a socket is made there. */
 RONDO_API void rondo_schedule_place(rondo_loop *loop, rondo_kind kind, const char *place);
 
 /* Nanoseconds since 1970 on the world's clock, or 0. */

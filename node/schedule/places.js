@@ -15,6 +15,7 @@ const { wrap } = require('./realms.js');
 
 // From rondo_world_flags and rondo_kind.
 const NOTES = 2;
+const TCP = 8;
 const KINDS = new Map([
   ['Timeout', 3],
   ['Immediate', 4],
@@ -40,18 +41,20 @@ function followStarts(addon) {
 }
 
 /**
- * Another process may run after one of these calls, which make no async resource.
+ * These calls make no async resource. But another process may run after one, and a write may be held.
  * @param {import('./index.js').Addon} addon
  */
-function followBlockingCalls(addon) {
-  /** @type {ProxyHandler<Function>} */
-  const handler = {
+function followDirectCalls(addon) {
+  /** @type {(kind: number) => ProxyHandler<Function>} */
+  const telling = (kind) => ({
     apply: function trap(call, self, given) {
       const place = stack.projectSite(trap);
-      if (place?.inProject) addon.schedulePlace(0, textOf(place));
+      if (place?.inProject) addon.schedulePlace(place.package ? 0 : kind, textOf(place));
       return Reflect.apply(call, self, given);
     },
-  };
+  });
+  const handler = telling(0);
+  wrap(require('node:net').Socket.prototype, 'write', telling(TCP));
   for (const name of Object.keys(fs)) if (name.endsWith('Sync')) wrap(fs, name, handler);
   wrap(process, 'kill', handler);
   wrap(require('node:child_process').ChildProcess.prototype, 'kill', handler);
@@ -116,7 +119,7 @@ function followEverything(addon) {
   };
 
   origin.start();
-  followBlockingCalls(addon);
+  followDirectCalls(addon);
   enableQuietHook({ init, before, after });
   promiseHooks.createHook({ init: made, settled, after });
   promiseHooks.onBefore((promise) => addon.schedulePlace(0, textOf(origin.of(promise))));

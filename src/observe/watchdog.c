@@ -53,6 +53,7 @@ typedef struct activity {
   _Atomic rondo_time collecting_since; /* or 0 */
   _Atomic rondo_time collected;        /* the time of the callback's finished collections */
   _Atomic rondo_time start_up_end;
+  atomic_bool has_run_dry;
 } activity;
 
 typedef struct stall_state {
@@ -102,9 +103,10 @@ static bool may_be_loading(const watchdog *dog) {
 }
 
 /* A loader runs in the main code, and when a file or a thread has answered it. Nothing on the stack
- * need show that. */
+ * need show that. And once its loop has run dry, Node waits for what V8 is still compiling. */
 static bool is_presumed_loading(const watchdog *dog) {
   rondo_phase phase = GET(dog->activity.phase);
+  if (GET(dog->activity.has_run_dry) && dog->engine.sample) return true;
   return may_be_loading(dog) && (phase == RONDO_PHASE_NONE || phase == RONDO_PHASE_POLL);
 }
 
@@ -373,6 +375,9 @@ static void on_begin(observer *self, rondo_loop *loop) {
 /* A callback that has run the loop goes on afterwards, and so does an engine's main code. */
 static void on_phase(observer *self, rondo_loop *loop) {
   watchdog *dog = (watchdog *)self;
+  bool is_outside = loop->phase == RONDO_PHASE_NONE && !loop->observers.depth;
+  if (!is_outside && GET(dog->activity.has_run_dry)) end_activity(dog);
+  SET(dog->activity.has_run_dry, is_outside && loop->metrics.turns);
   if (loop->observers.depth || (loop->phase == RONDO_PHASE_NONE && dog->engine.sample))
     begin_activity(dog, loop->phase, &loop->observers.current);
   else

@@ -254,6 +254,7 @@ static void begin_request(scheduler *self, server_link *link) {
   source *connection = &link->connection->source;
   uint32_t key = source_next_key(connection, RONDO_CHOICE_REQUEST);
   connection->age = ++self->age;
+  if (self->writes_here) connection->place = self->place;
   connection->priority =
       priority_of_operation(key, self->age, self->source->priority, self->chain_is_open);
   self->chain_is_open = false;

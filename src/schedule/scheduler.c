@@ -273,6 +273,7 @@ void rondo_schedule_place(rondo_loop *loop, rondo_kind kind, const char *place) 
   scheduler *self = loop->scheduler;
   void *code = (void *)loop->observers.current.code;
   self->place = !place ? place_of_code(&code, 1) : *place ? world_text(place) : 0;
+  self->writes_here = kind == RONDO_KIND_TCP;
   if (kind != RONDO_KIND_TIMER && kind != RONDO_KIND_IMMEDIATE) return;
   world_log((rondo_choice){.type = RONDO_CHOICE_NOTE,
                            .kind = (uint8_t)kind,

@@ -151,6 +151,18 @@ for (const [kind, main, load] of [['require', 'main.js', "require('./slow.js');"
     assert.deepEqual([blameIt(stallsOf(command)), blameIt(stallsOf(command, ['--warn-startup']))], [false, true]);
   });
 
+test("Node's wait for the compiler at exit is no stall, but an exit handler may be one", plain, () => {
+  const source = `${SPIN}
+    const server = require('http').createServer((request, response) => response.end()).listen(0, '127.0.0.1', async () => {
+      await fetch('http://127.0.0.1:' + server.address().port);
+      server.close();
+    });
+    process.on('exit', () => spin(60)); // culprit`;
+  const stalls = stallsOf(script('fetch.js', source)).filter(({ phase }) => phase === 'main');
+  assertBlamed(stalls, 'fetch.js', source);
+  for (const { culprits } of stalls) assert.notDeepEqual(culprits[0].stack, []);
+});
+
 test('a module that is loaded later is reported', plain, () => {
   script('late.js', `${SPIN} spin(60);`);
   const source = "setTimeout(() => require('./late.js'), 1); // culprit";
