@@ -122,10 +122,10 @@ async function measure(setup, rows, effort) {
   const { libuv } = setup.contenders;
   const versions = [`Linux ${os.release()}`];
   if (used.has('libuv')) {
-    versions.push(`libuv ${execute([...libuv.command, 'version', '1', '1', '0', setup.data])}`);
+    versions.push(`libuv ${await execute([...libuv.command, 'version', '1', '1', '0', setup.data])}`);
   }
   for (const node of new Set(needs.filter((file) => path.basename(file) === 'node'))) {
-    versions.push(`Node ${execute([node, '--version'])}`);
+    versions.push(`Node ${await execute([node, '--version'])}`);
   }
   const machine = `${os.cpus().length} CPUs (${os.cpus()[0].model})`;
 
@@ -135,7 +135,7 @@ async function measure(setup, rows, effort) {
   Object.assign(process.env, servers?.env);
   try {
     for (const row of rows) {
-      report.wakeups.push(wakeupCost(setup));
+      report.wakeups.push(await wakeupCost(setup));
       const result = await measureRow(setup, row, effort);
       report.results.push(result);
       console.log(terminalRow(result));

@@ -41,7 +41,8 @@ void guard_flags_read(guard_flags *flags, const subcommand *self, int option, co
   if (option == MAX_TICKS)
     flags->max_ticks = positive_option(self, "--max-ticks-per-iteration", value, 1e15);
   if (option == WHY_ALIVE && !flags->why_alive_signal) flags->why_alive_signal = SIGUSR2;
-  if (option == WHY_ALIVE_SIGNAL) flags->why_alive_signal = read_signal(self, "--why-alive-signal", value);
+  if (option == WHY_ALIVE_SIGNAL)
+    flags->why_alive_signal = read_signal(self, "--why-alive-signal", value);
   if (option == WARN_STARTUP) flags->warn_startup = true;
   if (option == RECORD) flags->record = value;
   if (option == RECORD_SIGNAL) flags->record_signal = read_signal(self, "--record-signal", value);

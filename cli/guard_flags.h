@@ -4,7 +4,18 @@
 
 #include "options.h"
 
-enum { WARN_BLOCKED = 512, MAX_TICKS, WHY_ALIVE, WHY_ALIVE_SIGNAL, WHY_EXIT, STATS, JSON_REPORTS, WARN_STARTUP, RECORD, RECORD_SIGNAL };
+enum {
+  WARN_BLOCKED = 512,
+  MAX_TICKS,
+  WHY_ALIVE,
+  WHY_ALIVE_SIGNAL,
+  WHY_EXIT,
+  STATS,
+  JSON_REPORTS,
+  WARN_STARTUP,
+  RECORD,
+  RECORD_SIGNAL
+};
 
 /* clang-format off */
 #define GUARD_OPTIONS                                              \
@@ -20,23 +31,23 @@ enum { WARN_BLOCKED = 512, MAX_TICKS, WHY_ALIVE, WHY_ALIVE_SIGNAL, WHY_EXIT, STA
   {"json", no_argument, NULL, JSON_REPORTS}
 /* clang-format on */
 
-#define GUARD_HELP                                                                          \
-  "  --warn-blocked TIME    Warn, while it lasts, of a callback or a chain of ticks or\n"   \
-  "                         promises that takes longer than this, such as 100ms or 0.5s.\n" \
+#define GUARD_HELP                                                                           \
+  "  --warn-blocked TIME    Warn, while it lasts, of a callback or a chain of ticks or\n"    \
+  "                         promises that takes longer than this, such as 100ms or 0.5s.\n"  \
   "  --warn-startup         With --warn-blocked, warn of loading modules at start-up too.\n" \
-  "  --record DIR           Keep the loop's last seconds, and save them in DIR on such a\n" \
-  "                         warning, on a crash and on SIGUSR2, for rondo trace --from.\n" \
-  "  --record-signal SIGNAL\n" \
-  "                         With --record, save on another signal, such as URG.\n" \
-  "  --max-ticks-per-iteration N\n"                                                         \
-  "                         After N ticks in a turn, have the rest wait for the next.\n"    \
-  "  --why-alive            List what keeps the loop alive, and where each thing was\n"     \
-  "                         made, on SIGUSR2 and when the command is interrupted.\n"        \
-  "  --why-alive-signal SIGNAL\n"                                                           \
-  "                         The same with another signal, such as QUIT for Ctrl-\\.\n"      \
-  "  --why-exit             If the loop runs dry, list the awaits that never resumed.\n"    \
-  "  --stats                At exit, print the back end, turns, callbacks by phase, time\n" \
-  "                         busy and idle, and how many file operations ran inline.\n"      \
+  "  --record DIR           Keep the loop's last seconds, and save them in DIR on such a\n"  \
+  "                         warning, on a crash and on SIGUSR2, for rondo trace --from.\n"   \
+  "  --record-signal SIGNAL\n"                                                               \
+  "                         With --record, save on another signal, such as URG.\n"           \
+  "  --max-ticks-per-iteration N\n"                                                          \
+  "                         After N ticks in a turn, have the rest wait for the next.\n"     \
+  "  --why-alive            List what keeps the loop alive, and where each thing was\n"      \
+  "                         made, on SIGUSR2 and when the command is interrupted.\n"         \
+  "  --why-alive-signal SIGNAL\n"                                                            \
+  "                         The same with another signal, such as QUIT for Ctrl-\\.\n"       \
+  "  --why-exit             If the loop runs dry, list the awaits that never resumed.\n"     \
+  "  --stats                At exit, print the back end, turns, callbacks by phase, time\n"  \
+  "                         busy and idle, and how many file operations ran inline.\n"       \
   "  --json                 Write each report of a guard as one line of JSON.\n"
 
 /* Zero is off. */
@@ -52,7 +63,8 @@ void guard_flags_read(guard_flags *flags, const subcommand *self, int option, co
 /* Reports a flag that lacks the one it belongs to, and exits. */
 void guard_flags_check(const guard_flags *flags, const subcommand *self);
 
-/* Puts them into this process's environment, and makes the recorder's directory. Gives 0, or an exit code after saying why. */
+/* Puts them into this process's environment, and makes the recorder's directory. Gives 0, or an
+ * exit code after saying why. */
 int guard_flags_export(const guard_flags *flags);
 
 /* Has the command's processes, if they are interrupted, write what keeps them alive into a file in

@@ -78,6 +78,12 @@ async function fastifyOnRedis() {
   console.log(await app.listen({ host: '127.0.0.1', port: 0 }));
 }
 
+async function fastifyHello() {
+  const app = peer('fastify')();
+  app.get('/', async () => ({ hello: VALUE }));
+  console.log(await app.listen({ host: '127.0.0.1', port: 0 }));
+}
+
 function webSocketBursts() {
   const { WebSocketServer } = peer('ws');
   const server = http.createServer();
@@ -178,6 +184,7 @@ async function spawnFromLargeProcess() {
 module.exports = {
   redis: redisReads,
   'pg-pool': pooledQueries,
+  fastify: fastifyHello,
   'fastify-redis': fastifyOnRedis,
   'ws-burst': webSocketBursts,
   'undici-proxy': proxy,

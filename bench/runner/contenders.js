@@ -93,7 +93,9 @@ function findContenders(build, peers = build) {
     contenders[`node-${backend}`] = onNode(...rondoRun);
     contenders[`node26-${backend}`] = onNode26(...rondoRun);
     contenders[`trace-${backend}`] = onNode(...recorded, ...rondoRun);
-    contenders[`watchdog-${backend}`] = onNode(...rondoRun.slice(0, -1), '--warn-blocked=100ms');
+    contenders[`twin-${backend}`] = onNode(...rondoRun);
+    const guards = ['--warn-blocked=200ms', `--record=${built('data/flights')}`];
+    contenders[`recorder-${backend}`] = onNode(...rondoRun.slice(0, -1), ...guards);
     const forced = ['env', `RONDO_BACKEND=${backend}`];
     const explore = ['explore', '--json', '--jobs=1', '--runs=8', '--'];
     contenders[`explore-${backend}`] = onNode(...forced, rondoRun[0], ...explore);
@@ -146,6 +148,7 @@ function commandLine(setup, row, contender, scale, growth) {
   const { command, args = [row.workload, ...size] } = setup.contenders[contender];
   const placement = {
     anywhere: [],
+    together: [],
     'one-cpu': ['taskset', '-c', lastCpu()],
     'taking-turns': ['taskset', '-c', lastCpu(), 'chrt', '--batch', '0'],
     busy: [setup.load, 'busy', ...size, '--'],
@@ -153,6 +156,7 @@ function commandLine(setup, row, contender, scale, growth) {
   return [
     ...placement[row.placement ?? 'anywhere'],
     ...(row.load ? [setup.load, row.load, ...size, '--'] : []),
+    ...(row.placement === 'together' ? placement['one-cpu'] : []),
     ...command,
     ...args,
   ];

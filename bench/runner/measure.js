@@ -1,7 +1,7 @@
 'use strict';
 // Runs a row's contenders in turn, round after round.
 
-const { spawnSync } = require('node:child_process');
+const { execFile } = require('node:child_process');
 const { commandLine } = require('./contenders');
 const { standings } = require('./verdict');
 
@@ -42,17 +42,15 @@ function rowCommands(setup, row, scale) {
 /**
  * @param {string[]} command
  * @param {number} [seconds] after which it counts as hung
- * @returns {string} its output
+ * @returns {Promise<string>} its output
  */
 function execute([program, ...args], seconds = 10) {
-  const { error, status, signal, stdout, stderr } = spawnSync(program, args, {
-    encoding: 'utf8',
-    timeout: seconds * 1000,
-    killSignal: 'SIGKILL',
+  return new Promise((resolve, reject) => {
+    execFile(program, args, { timeout: seconds * 1000, killSignal: 'SIGKILL' }, (error, stdout, stderr) => {
+      if (!error) resolve(stdout.trim());
+      else reject(new Error(error.killed ? `hung for ${seconds} s` : stderr.trim() || `ended with ${error.signal ?? error.code}`));
+    });
   });
-  if (error) throw error;
-  if (status !== 0) throw new Error(stderr.trim() || `ended with ${signal ?? status}`);
-  return stdout.trim();
 }
 
 /**
@@ -98,17 +96,19 @@ async function alternate(row, { rounds, maxRounds }, runOnce) {
   /** @type {Runs} */
   const runs = Object.fromEntries(contenders.map((contender) => [contender, []]));
   const isClose = () => standings(resultOf(row, runs)).some(({ close }) => close);
-  for (let round = 0; round < rounds || (round < maxRounds && isClose()); round++) {
-    for (let turn = 0; turn < contenders.length; turn++) {
-      const contender = contenders[(round + turn) % contenders.length];
-      const own = runs[contender];
-      if (own instanceof Error) continue;
-      try {
-        own.push(await runOnce(contender));
-      } catch (error) {
-        runs[contender] = /** @type {Error} */ (error);
-      }
+  /** @param {string} contender */
+  async function run(contender) {
+    const own = runs[contender];
+    try {
+      if (!(own instanceof Error)) own.push(await runOnce(contender));
+    } catch (error) {
+      runs[contender] = /** @type {Error} */ (error);
     }
+  }
+  for (let round = 0; round < rounds || (round < maxRounds && isClose()); round++) {
+    const order = contenders.map((_, turn) => contenders[(round + turn) % contenders.length]);
+    if (row.placement === 'together') await Promise.all(order.map(run));
+    else for (const contender of order) await run(contender);
   }
   return runs;
 }
@@ -121,8 +121,11 @@ async function measureRow(setup, row, effort) {
   const commands = rowCommands(setup, row, effort.scale);
   const seconds = (row.timeout ?? 30) * Math.max(effort.scale, 1);
   /** @param {string} contender */
-  const runOnce = async (contender) =>
-    commands[contender].map((line) => JSON.parse(execute(line, seconds)));
+  async function runOnce(contender) {
+    const figures = [];
+    for (const line of commands[contender]) figures.push(JSON.parse(await execute(line, seconds)));
+    return figures;
+  }
   const key = JSON.stringify(commands);
   const runs = runsByCommands.get(key) ?? (await alternate(row, effort, runOnce));
   runsByCommands.set(key, runs);
@@ -133,8 +136,8 @@ async function measureRow(setup, row, effort) {
  * The nanoseconds that it takes just now to wake a thread on another CPU.
  * @param {import('./contenders').Setup} setup
  */
-function wakeupCost({ wakeup, data }) {
-  const { elapsed, operations } = JSON.parse(execute([wakeup, 'round-trips', '500', '1', '0', data]));
+async function wakeupCost({ wakeup, data }) {
+  const { elapsed, operations } = JSON.parse(await execute([wakeup, 'round-trips', '500', '1', '0', data]));
   return elapsed / operations / 2;
 }
 

@@ -22,7 +22,8 @@ const { onBothBackends } = require('./contenders');
  * @property {'echo' | 'accept' | 'bulk' | 'idle' | 'http' | 'websocket' | 'stamps' | 'launch'} [load] bench-load's part
  * @property {number} [timeout] the seconds after which a run counts as hung, if not 30
  * @property {boolean} [databases] it needs Redis or Postgres
- * @property {'one-cpu' | 'taking-turns' | 'busy'} [placement]
+ * @property {'one-cpu' | 'taking-turns' | 'busy' | 'together'} [placement] `together`: the contenders of a
+ * round run at once, on one CPU
  * @property {import('./measure').Metric} [metric] `cpu` if absent
  * @property {number} [growth] the figure is the total at this many times the size, over the total
  * @property {Goal} [goal]
@@ -226,12 +227,16 @@ const tools = [
     growth: 10,
     goal: { limit: 15 },
   }),
-  ...onBothBackends('watchdog').map((watched, i) =>
-    inNode(`${watched}-http`, 'http', 2, {
-      ...WRK,
-      contenders: [onBothBackends('node')[i], watched],
-      goal: { ratio: 0.98 },
-    }),
+  ...['fastify', 'fastify-redis'].flatMap((workload) =>
+    ['uring', 'epoll'].map((backend) =>
+      inNode(`recorder-${workload}-${backend}`, workload, 3, {
+        ...SERVED,
+        contenders: ['node', 'twin', 'recorder'].map((kind) => `${kind}-${backend}`),
+        databases: workload !== 'fastify',
+        placement: 'together',
+        metric: 'cpu',
+      }),
+    ),
   ),
   inNode('explore-runs', 'short-test', 2, {
     load: 'launch',

@@ -112,7 +112,8 @@ static bool came_by_chance(exploration *self, const trial *doubted,
                            const rondo_schedule *schedule) {
   static rondo_schedule pinned;
   pinned = *schedule;
-  if (trial_marks(doubted) & RONDO_WORLD_OUTSIDE || !rondo_world_pin_random(doubted->world, &pinned))
+  if (trial_marks(doubted) & RONDO_WORLD_OUTSIDE ||
+      !rondo_world_pin_random(doubted->world, &pinned))
     return false;
   trial again = {0};
   trial_run(&again, &self->command, &pinned, 0, self->limits);

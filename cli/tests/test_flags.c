@@ -50,9 +50,9 @@ static void print_leaks(const char *id, const json_t *leaks) {
 static void print_leaks_as_json(const json_t *leaks) {
   size_t i = 0;
   json_t *leak = NULL, *left = json_array();
-  json_array_foreach(leaks, i, leak)
-      json_array_append_new(left, json_pack("{s:s, s:s}", "what", text_field(leak, "what"), "at",
-                                            text_field(leak, "place")));
+  json_array_foreach(leaks, i, leak) json_array_append_new(
+      left,
+      json_pack("{s:s, s:s}", "what", text_field(leak, "what"), "at", text_field(leak, "place")));
   leak = json_array_get(leaks, 0);
   json_t *line = json_pack("{s:s, s:s, s:s, s:i, s:s, s:s, s:o}", "rondo", "leaks", "time",
                            text_field(leak, "time"), "program", text_field(leak, "program"), "pid",

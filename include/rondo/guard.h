@@ -7,11 +7,11 @@
 
 /* A stall is one callback, with the ticks and microtasks that follow it, that takes too long. */
 typedef enum rondo_stall_cause {
-  RONDO_STALL_CALLBACK, /* a single callback, tick or microtask */
-  RONDO_STALL_TICKS,    /* ticks that queue further ticks */
-  RONDO_STALL_PROMISES, /* microtasks that queue further microtasks, with or without ticks */
-  RONDO_STALL_BATCH,    /* an engine runs many callbacks of its own within one of the loop's */
-  RONDO_STALL_NATIVE, /* an engine waits for a function that is not in its language */
+  RONDO_STALL_CALLBACK,   /* a single callback, tick or microtask */
+  RONDO_STALL_TICKS,      /* ticks that queue further ticks */
+  RONDO_STALL_PROMISES,   /* microtasks that queue further microtasks, with or without ticks */
+  RONDO_STALL_BATCH,      /* an engine runs many callbacks of its own within one of the loop's */
+  RONDO_STALL_NATIVE,     /* an engine waits for a function that is not in its language */
   RONDO_STALL_COLLECTION, /* an engine collects garbage */
 } rondo_stall_cause;
 
@@ -25,7 +25,7 @@ typedef struct rondo_stall {
   rondo_kind kind;      /* of the loop's callback */
   const char *callback; /* the name of the one that took longest; "" if an engine has not told it */
   const char *stack;    /* an engine's frames, innermost first and each a line; or "" */
-  const char *request; /* that the engine is serving there, as "GET /users"; or "" */
+  const char *request;  /* that the engine is serving there, as "GET /users"; or "" */
   rondo_time collecting; /* the part of the duration that went to garbage collection */
 } rondo_stall;
 
@@ -80,7 +80,8 @@ typedef struct rondo_engine {
    * wake-ups of the loop that have no place. May be NULL. */
   void (*list)(void *context, rondo_reason_fn visit, void *visit_context);
   /* Gives a sample's stack as the user is to see it, in memory from malloc, or NULL. It may take
-   * its time, and is called on any thread, also once the engine has been taken away. May be NULL. */
+   * its time, and is called on any thread, also once the engine has been taken away. May be NULL.
+   */
   char *(*locate)(const char *stack);
 } rondo_engine;
 

@@ -166,7 +166,8 @@ enum rondo_world_marks {
   RONDO_WORLD_DATE = 1 << 8,      /* it read the date */
   RONDO_WORLD_RANDOM = 1 << 9,    /* it drew random numbers */
   RONDO_WORLD_GARBAGE = 1 << 10,  /* it has finalizers or weak references */
-  RONDO_WORLD_DATE_WAS_OFF = 1 << 11, /* it read a virtual date, and then connected to such a server */
+  RONDO_WORLD_DATE_WAS_OFF =
+      1 << 11, /* it read a virtual date, and then connected to such a server */
 };
 
 typedef struct rondo_world_report {

@@ -8,7 +8,8 @@ enum { LOCATED_SIZE = 8192 };
 
 frame_owner owner_of_file(const char *path) {
   if (strncmp(path, "node:", strlen("node:")) == 0 || strstr(path, "]-wrapper") ||
-      strstr(path, "/agent/guards/") || strstr(path, "/agent/shared/") || strstr(path, "/agent/agent.js"))
+      strstr(path, "/agent/guards/") || strstr(path, "/agent/shared/") ||
+      strstr(path, "/agent/agent.js"))
     return OF_NODE;
   return strstr(path, "node_modules/") ? OF_PACKAGE : OF_PROJECT;
 }

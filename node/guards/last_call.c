@@ -8,8 +8,10 @@
 
 enum { DEEPEST = 512 };
 
-#define QUICK " now push pop get set has add delete floor ceil round max min abs random bigint " \
-  "getTime toFixed isArray then catch finally resolve Date Error String Number Boolean Promise Map Set "
+#define QUICK                                                                                    \
+  " now push pop get set has add delete floor ceil round max min abs random bigint "             \
+  "getTime toFixed isArray then catch finally resolve Date Error String Number Boolean Promise " \
+  "Map Set "
 #define CALLS_BACK " forEach map flatMap filter reduce some every find findIndex from sort replace "
 #define OFTEN_SLOW " update digest final toString "
 #define CONTROLS " if for while switch catch with "
@@ -25,7 +27,7 @@ typedef struct bracket {
   token call_before;
   bool is_function, leaves; /* a block that ends in return or throw cannot have run */
   bool awaits, skips; /* the present statement within it awaits, or is such a return after an if */
-  bool loops; /* that statement is a loop */
+  bool loops;         /* that statement is a loop */
   token call_before_skip;
 } bracket;
 
@@ -92,7 +94,8 @@ static char16_t previous_sign(const scanner *it) {
 }
 
 static void open_bracket(scanner *it, char16_t sign) {
-  bool after_parameters = previous_sign(it) == ')' && !is_among(it->source, it->closed_word, CONTROLS " await ");
+  bool after_parameters =
+      previous_sign(it) == ')' && !is_among(it->source, it->closed_word, CONTROLS " await ");
   bracket made = {.sign = sign, .call_before = it->last_call};
   if (is_of_word(previous_sign(it))) made.word = it->previous;
   made.is_function = sign == '{' && (after_parameters || previous_sign(it) == '>');

@@ -24,7 +24,7 @@ typedef enum stop_point {
   AT_FUNCTION, /* its start */
   AT_LOOP,
   AT_QUICK_CALL, /* a few built-in functions that cannot be the culprit take interrupts too */
-  AT_CALL, /* within a built-in function that takes interrupts, such as Atomics.wait */
+  AT_CALL,       /* within a built-in function that takes interrupts, such as Atomics.wait */
 } stop_point;
 
 stop_point stop_point_at(source_text source, int line, int column);

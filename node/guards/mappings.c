@@ -164,7 +164,8 @@ static bool next_element(char **at, bool is_first) {
 
 #define EACH_MEMBER(key, at) \
   for (const char *key = next_member(at, true); key; key = next_member(at, false))
-#define EACH_ELEMENT(at) for (bool more = next_element(at, true); more; more = next_element(at, false))
+#define EACH_ELEMENT(at) \
+  for (bool more = next_element(at, true); more; more = next_element(at, false))
 
 /* They point into the JSON until keep_sources. */
 static void read_sources(char **at, mappings *map) {
@@ -180,7 +181,8 @@ static void keep_sources(mappings *map, const char *root) {
   for (char **each = map->sources; each < map->sources + map->source_count; each++) {
     if (!*each) continue;
     bool has_root = root && *root && **each != '/' && !strstr(*each, "://");
-    if (asprintf(each, "%s%s%s", has_root ? root : "", has_root ? "/" : "", *each) < 0) *each = NULL;
+    if (asprintf(each, "%s%s%s", has_root ? root : "", has_root ? "/" : "", *each) < 0)
+      *each = NULL;
   }
 }
 

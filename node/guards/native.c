@@ -72,7 +72,7 @@ static napi_value become_engine(napi_env env, napi_callback_info info) {
                                          .name = addon_text(env, arguments[0], name, sizeof name),
                                          .context = engine,
                                          .sample = on_sample,
-.locate = frames_locate,
+                                         .locate = frames_locate,
                                          .list = engine->lister ? on_list : NULL});
   return NULL;
 }
@@ -85,7 +85,8 @@ static napi_value watch(napi_env env, napi_callback_info info) {
   char path[PATH_MAX];
   if (!sampler) return NULL;
   /* Node's name for a module has no symbolic link in it. */
-  if (addon_text(env, script, sampler->entry, sizeof sampler->entry) && realpath(sampler->entry, path))
+  if (addon_text(env, script, sampler->entry, sizeof sampler->entry) &&
+      realpath(sampler->entry, path))
     snprintf(sampler->entry, sizeof sampler->entry, "%.*s", (int)sizeof sampler->entry - 1, path);
   sampler_watch_collections(sampler);
   return NULL;

@@ -117,7 +117,8 @@ void sampler_ask(sampler *sampler, bool at_once) {
 static void on_collection_begin(v8_isolate *isolate, int type, int flags, void *unused) {
   (void)isolate, (void)unused;
   if (!here) return;
-  rondo_collection kind = type == V8_FULL_COLLECTION ? RONDO_COLLECTION_FULL : RONDO_COLLECTION_YOUNG;
+  rondo_collection kind =
+      type == V8_FULL_COLLECTION ? RONDO_COLLECTION_FULL : RONDO_COLLECTION_YOUNG;
   rondo_collection_begin(here->loop, flags & V8_COLLECTION_FORCED ? RONDO_COLLECTION_FORCED : kind);
   here->cpu_before_collection = cpu_time(here);
 }

@@ -90,7 +90,8 @@ static void normalize(char *path) {
 static void resolve(const char *beside, const char *name, char *path, size_t size) {
   const char *scheme_end = strstr(name, "://"), *slash = strrchr(beside, '/');
   const char *bundled = scheme_end && scheme_end[3] != '/' ? strchr(scheme_end + 3, '/') : NULL;
-  if (scheme_end && !bundled && strncmp(name, "file:", strlen("file:")) != 0) bundled = scheme_end + 3;
+  if (scheme_end && !bundled && strncmp(name, "file:", strlen("file:")) != 0)
+    bundled = scheme_end + 3;
   if (bundled) name = bundled + strspn(bundled, "/");
   int directory = scheme_end || *name == '/' || !slash ? 0 : (int)(slash + 1 - beside);
   snprintf(path, size, "%.*s%s", directory, beside, name);

@@ -17,13 +17,13 @@ typedef struct reader {
   const char *entry;
   bool after_native; /* and its caller has yet to be found */
   int frames, program_frames, package_run;
-  size_t last_start;      /* in the stack, of its last line */
+  size_t last_start; /* in the stack, of its last line */
   char last_function[128];
-  position last;          /* the program's outermost frame so far */
+  position last; /* the program's outermost frame so far */
   bool has_project, begins_in_package;
-  bool met_loader;        /* the innermost frame of a loader has been read */
-  bool may_be_entry;      /* that loader runs the outermost of the program's frames so far */
-  bool in_loader;         /* outside the program's frames */
+  bool met_loader;   /* the innermost frame of a loader has been read */
+  bool may_be_entry; /* that loader runs the outermost of the program's frames so far */
+  bool in_loader;    /* outside the program's frames */
 } reader;
 
 static bool starts_with(const char *text, const char *start) {
@@ -119,7 +119,9 @@ static void read_program_frame(reader *it, const js_frame *frame, const position
   it->last = *at;
   reading->in_queues = reading->in_timers = it->in_loader = it->may_be_entry = false;
   /* The loaders within the bundles of esbuild and webpack. */
-  if (!it->met_loader && (strcmp(frame->function, "__require") == 0 || strcmp(frame->function, "__init") == 0 || strcmp(frame->function, "__webpack_require__") == 0))
+  if (!it->met_loader &&
+      (strcmp(frame->function, "__require") == 0 || strcmp(frame->function, "__init") == 0 ||
+       strcmp(frame->function, "__webpack_require__") == 0))
     it->met_loader = reading->loads_modules = true;
 }
 
@@ -139,5 +141,6 @@ void stack_read(stack_reading *reading, napi_env env, v8_isolate *isolate, const
   reader it = {.reading = reading, .env = env, .entry = entry, .after_native = after_native};
   v8_walk_stack(env, isolate, V8_DEEPEST, read_frame, &it);
   if (it.program_frames && !*reading->callback)
-    snprintf(reading->callback, sizeof reading->callback, it.in_loader ? "(top level)" : "(anonymous)");
+    snprintf(reading->callback, sizeof reading->callback,
+             it.in_loader ? "(top level)" : "(anonymous)");
 }

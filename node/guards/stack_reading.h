@@ -13,8 +13,8 @@ typedef struct stack_reading {
   bool loads_modules;
 } stack_reading;
 
-/* `entry` is the path of the main script, or "". With `after_native`, a call of native code has just
- * returned, and the stack is made to end at that call. It needs a handle scope. */
+/* `entry` is the path of the main script, or "". With `after_native`, a call of native code has
+ * just returned, and the stack is made to end at that call. It needs a handle scope. */
 void stack_read(stack_reading *reading, napi_env env, v8_isolate *isolate, const char *entry,
                 bool after_native);
 

@@ -71,11 +71,10 @@ function start(addon) {
       if (stream < 0) return apply(original, self, given);
       const at = given.findIndex((each) => typeof each === 'function');
       const callback = given[at];
-      /** @type {((result: any) => any) | undefined} */
-      let replace;
       // For an empty buffer, Node calls back at once.
+      let replace = (/** @type {any} */ result) => result;
       /** @type {(error: unknown, result: unknown) => void} */
-      const done = (error, result) => (error ? callback(error) : callback(error, replace ? replace(result) : result));
+      const done = (error, result) => (error ? callback(error) : callback(error, replace(result)));
       const result = apply(original, self, at < 0 ? given : [...given.slice(0, at), done, ...given.slice(at + 1)]);
       replace = draw(stream, given);
       return result === undefined ? result : replace(result);

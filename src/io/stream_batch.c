@@ -19,8 +19,8 @@
 #include "os/monotonic.h"
 
 enum {
-  /* To set the cork's timer and stop it costs a lightly loaded process about as much as six packets.
-   * So a period of the timer must save more on average, or twice that by itself. */
+  /* To set the cork's timer and stop it costs a lightly loaded process about as much as six
+   * packets. So a period of the timer must save more on average, or twice that by itself. */
   PACKETS_WORTH_A_TIMER = 8,
   PERIODS_REMEMBERED = 4,
   /* From this size on, a write's time goes into its bytes and not into its packet. */

@@ -23,8 +23,8 @@ typedef struct write_batch {
   rondo_time period_end; /* 0 while no period has begun */
   unsigned saved;        /* the packets that a cork saves in this period, or would */
   unsigned saved_lately; /* a decaying sum of that over the earlier periods */
-  struct cork *cork; /* made when it is first needed */
-  bool has_no_cork;  /* that has failed */
+  struct cork *cork;     /* made when it is first needed */
+  bool has_no_cork;      /* that has failed */
 } write_batch;
 
 /* Before each system call that writes to, or reads from, any stream. */

@@ -74,7 +74,8 @@ static bool is_out_of_memory(void) {
   for (size_t i = 0; i < ABORT_FRAMES && frames[i]; i++) {
     symbol found;
     symbol_find(&found, (char *)frames[i] - 1); /* inside the call */
-    if (strstr(found.text, "OOMErrorHandler") || strstr(found.text, "ProcessOutOfMemory")) return true;
+    if (strstr(found.text, "OOMErrorHandler") || strstr(found.text, "ProcessOutOfMemory"))
+      return true;
   }
   return false;
 }

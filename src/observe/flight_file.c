@@ -1,7 +1,7 @@
 #include "observe/flight_file.h"
 
-#include <errno.h>
 #include <dirent.h>
+#include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,7 +47,8 @@ static void remove_oldest(const char *directory, const char *reason, const char 
     const char *ending = strstr(name, UNFINISHED) ? UNFINISHED : "";
     snprintf(pattern, sizeof pattern, "*-%s.json%s", reason, ending);
     snprintf(path, sizeof path, "%s/%s", directory, name);
-    if (!fnmatch(pattern, name, 0) && strcmp(path, newest) != 0 && ++kept > KEPT_FILES) unlink(path);
+    if (!fnmatch(pattern, name, 0) && strcmp(path, newest) != 0 && ++kept > KEPT_FILES)
+      unlink(path);
     free(entries[count]);
   }
   free(entries);

@@ -22,7 +22,7 @@ typedef struct writer {
   int pid;
   const flight *flight;
   size_t marks_done;
-  uint32_t callback;      /* the id of the last */
+  uint32_t callback; /* the id of the last */
   rondo_time callback_end;
   rondo_time longest; /* of the callbacks that were sampled */
   char *longest_note;
@@ -48,7 +48,8 @@ static void begin_event(const writer *it, const char *name, const char *category
   fputs(",\"args\":{", it->out);
 }
 
-static void begin_instant(const writer *it, const char *name, const char *category, rondo_time time) {
+static void begin_instant(const writer *it, const char *name, const char *category,
+                          rondo_time time) {
   begin_event(it, name, category, time, 0);
   fprintf(it->out, "\"callback\":%" PRIu32, it->callback);
 }
@@ -140,7 +141,8 @@ static void write_span(writer *it, const span *span) {
     fprintf(it->out, "\"turn\":%" PRIu32 "}}", facts.turn);
   } else {
     begin_event(it, "wait", "wait", begin, end);
-    fprintf(it->out, "\"turn\":%" PRIu32 ",\"why\":\"%s\"", facts.turn, facts.kind ? "timer" : "io");
+    fprintf(it->out, "\"turn\":%" PRIu32 ",\"why\":\"%s\"", facts.turn,
+            facts.kind ? "timer" : "io");
     if (span->end) json_put_text(it->out, "woke", facts.found_io ? "io" : "timer");
     fputs("}}", it->out);
   }
@@ -159,7 +161,10 @@ static void write_flight(writer *it, const flight *flight) {
   it->marks_done = it->callback_end = 0;
   write_name(it, "process_name", program_invocation_short_name);
   fputs(",\n", it->out);
-  write_name(it, "thread_name", flight->tid == it->pid ? "main" : *flight->name ? "worker" : "thread");
+  write_name(it, "thread_name",
+             flight->tid == it->pid ? "main"
+             : *flight->name        ? "worker"
+                                    : "thread");
   for (const span *each = flight->spans; each < flight->spans + flight->span_count; each++) {
     if (ferror(it->out)) return;
     bool is_copy = each > flight->spans && each[-1].begin == each->begin &&

@@ -69,7 +69,8 @@ void profile_clear(profile *profile) {
 typedef struct leaf {
   const culprit *of;
   char *located; /* or NULL */
-  /* A hash of its outermost frame, of its two outermost, and so on. The last has the request too. */
+  /* A hash of its outermost frame, of its two outermost, and so on. The last has the request too.
+   */
   uint64_t branches[LEVELS + 1];
   bool is_taken;
 } leaf;

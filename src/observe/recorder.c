@@ -81,10 +81,12 @@ static void add(recorder *it, span ended) {
 }
 
 /* The loop counts a turn when it polls. */
-static span begin_span(const recorder *it, const rondo_loop *loop, span_type type, unsigned kind, rondo_time now) {
+static span begin_span(const recorder *it, const rondo_loop *loop, span_type type, unsigned kind,
+                       rondo_time now) {
   rondo_phase phase = loop->phase;
-  bool before_poll = phase == RONDO_PHASE_TIMERS ? loop->flags & RONDO_LOOP_TIMERS_FIRST
-                                                 : phase && phase < RONDO_PHASE_POLL && !it->has_polled;
+  bool before_poll = phase == RONDO_PHASE_TIMERS
+                         ? loop->flags & RONDO_LOOP_TIMERS_FIRST
+                         : phase && phase < RONDO_PHASE_POLL && !it->has_polled;
   before_poll |= phase == RONDO_PHASE_POLL && type == SPAN_PHASE;
   return (span){.begin = now,
                 .facts = {.turn = (uint32_t)loop->metrics.turns + before_poll,
@@ -100,7 +102,8 @@ static void end_span(recorder *it, slot *open, span ended, rondo_time now) {
 }
 
 static void end_inner(recorder *it) {
-  if (GET(it->open[INNER].begin)) end_span(it, &it->open[INNER], get(&it->open[INNER]), monotonic_now());
+  if (GET(it->open[INNER].begin))
+    end_span(it, &it->open[INNER], get(&it->open[INNER]), monotonic_now());
 }
 
 /* A phase other than poll is recorded only if something in it is, and then for that long. */
@@ -109,7 +112,8 @@ static void on_phase(observer *self, rondo_loop *loop) {
   if (loop->observers.depth) return;
   end_inner(it);
   span phase = get(&it->open[OUTER]);
-  if (phase.begin && it->last_end >= phase.begin) end_span(it, &it->open[OUTER], phase, it->last_end);
+  if (phase.begin && it->last_end >= phase.begin)
+    end_span(it, &it->open[OUTER], phase, it->last_end);
   SET(it->open[OUTER].begin, 0);
   if (loop->phase != RONDO_PHASE_PENDING) it->has_polled = loop->phase == RONDO_PHASE_POLL;
   if (loop->phase == RONDO_PHASE_POLL)
@@ -136,7 +140,8 @@ static void on_end(observer *self, rondo_loop *loop) {
   span ended = get(&it->open[INNER]);
   if (loop->observers.depth > 1 || !ended.begin) return;
   rondo_time now = monotonic_now();
-  if (it->engine_runs && ended.facts.kind == RONDO_KIND_HOOK && now - ended.begin < LONGEST_IDLE_HOOK)
+  if (it->engine_runs && ended.facts.kind == RONDO_KIND_HOOK &&
+      now - ended.begin < LONGEST_IDLE_HOOK)
     SET(it->open[INNER].begin, 0);
   else
     end_span(it, &it->open[INNER], ended, now);
@@ -218,7 +223,8 @@ void recorder_follow_engine(rondo_loop *loop) {
   drop_lock();
 }
 
-void recorder_add_collection(recorder *it, rondo_collection kind, rondo_time begin, rondo_time end) {
+void recorder_add_collection(recorder *it, rondo_collection kind, rondo_time begin,
+                             rondo_time end) {
   add(it, (span){begin, end, {.type = SPAN_COLLECTION, .kind = (uint8_t)kind}});
 }
 

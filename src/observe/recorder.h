@@ -30,7 +30,7 @@ typedef enum span_type { SPAN_PHASE, SPAN_WAIT, SPAN_CALLBACK, SPAN_COLLECTION }
 typedef struct span_facts {
   uint32_t turn;
   uint8_t type, phase;
-  uint8_t kind; /* a callback's rondo_kind, a rondo_collection, or whether a wait has a timeout */
+  uint8_t kind;  /* a callback's rondo_kind, a rondo_collection, or whether a wait has a timeout */
   bool found_io; /* of a wait */
 } span_facts;
 

@@ -127,7 +127,8 @@ static void *run_thread(void *unused) {
 void saver_finish(void) {
   if (owner != getpid() || !(wanted || saving)) return;
   ask(HURRY);
-  for (rondo_time end = monotonic_now() + LONGEST_WAIT; (wanted || saving) && monotonic_now() < end;)
+  for (rondo_time end = monotonic_now() + LONGEST_WAIT;
+       (wanted || saving) && monotonic_now() < end;)
     poll(NULL, 0, 1);
 }
 

@@ -31,7 +31,9 @@ static void print_request(FILE *text, const char *request) {
 
 void culprit_print(FILE *text, const char *prefix, const culprit *it) {
   fprintf(text, "\n  %s%s in %s", prefix, duration_in_words(it->time).text,
-          *it->callback ? it->callback : it->native ? "native code, called from a line that is not known" : "the runtime's own code");
+          *it->callback ? it->callback
+          : it->native  ? "native code, called from a line that is not known"
+                        : "the runtime's own code");
   print_request(text, it->request);
   print_stack(text, it->stack);
 }

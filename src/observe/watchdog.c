@@ -149,7 +149,8 @@ static void report(watchdog *dog, bool ended, bool answers) {
                        .request = "",
                        .collecting = time_collecting(dog)};
   stall.cause = findings_cause(&it->findings, &stall, unanswered);
-  if (ended && it->reported && stall.cause == RONDO_STALL_CALLBACK) stall.cause = it->reported_cause;
+  if (ended && it->reported && stall.cause == RONDO_STALL_CALLBACK)
+    stall.cause = it->reported_cause;
   culprits found =
       culprits_find(&it->findings.profile, dog->engine.locate, dog->options.threshold / 2);
   /* An early sample would blame code that has since returned. */
@@ -173,8 +174,9 @@ static void report(watchdog *dog, bool ended, bool answers) {
 static void add_sample(watchdog *dog, const rondo_sample *sample) {
   stall_state *it = &dog->stall;
   rondo_time now = monotonic_now();
-  bool is_loading = sample->flags & RONDO_SAMPLE_LOADING ? may_be_loading(dog)
-                                                         : !sample->callback && is_presumed_loading(dog);
+  bool is_loading = sample->flags & RONDO_SAMPLE_LOADING
+                        ? may_be_loading(dog)
+                        : !sample->callback && is_presumed_loading(dog);
   findings_add(&it->findings, sample, now - it->sampled, is_loading);
   if (dog->recorder) recorder_add_sample(dog->recorder, sample, now - it->sampled);
   it->sampled = now;
@@ -233,7 +235,8 @@ static bool take_sample(watchdog *dog) {
 static void sample_and_report(watchdog *dog) {
   stall_state *it = &dog->stall;
   bool answers = true;
-  for (int taken = 0; taken < LONGEST_BURST && stall_goes_on(dog) && (answers = take_sample(dog));) {
+  for (int taken = 0;
+       taken < LONGEST_BURST && stall_goes_on(dog) && (answers = take_sample(dog));) {
     if (++taken >= BURST && it->findings.met_program) break;
     sleep_until(dog, monotonic_now() + SHORTEST_GAP);
   }
@@ -437,8 +440,9 @@ int rondo_watchdog_start(rondo_loop *loop, const rondo_watchdog_options *given) 
 }
 
 int watchdog_start(rondo_loop *loop, const watchdog_tasks *tasks) {
-  int error = rondo_watchdog_start(
-      loop, &(rondo_watchdog_options){.size = sizeof(rondo_watchdog_options), .threshold = tasks->threshold});
+  int error =
+      rondo_watchdog_start(loop, &(rondo_watchdog_options){.size = sizeof(rondo_watchdog_options),
+                                                           .threshold = tasks->threshold});
   if (error) return error;
   watchdog_of(loop)->warns_of_loading = tasks->warns_of_loading;
   watchdog_of(loop)->recorder = tasks->recorder;

@@ -17,7 +17,7 @@ enum seccomp_calls {
   CALLS_TIMERFD = 1 << 3,      /* timerfd_create, timerfd_settime */
   CALLS_SOCKET_IO = 1 << 4,    /* recvfrom, sendto */
   CALLS_VFORK = 1 << 5,
-  CALLS_TIME_SLICE = 1 << 6,   /* sched_getattr, sched_setattr */
+  CALLS_TIME_SLICE = 1 << 6, /* sched_getattr, sched_setattr */
   CALLS_ALL = (1 << 7) - 1,
 };
 

@@ -71,7 +71,8 @@ static void admit(actor *newcomer) {
   if (has_program) {
     world_mark(RONDO_WORLD_SEVERAL);
     if (newcomer->engine) start += sibling ? ENGINE_THREAD_START : ENGINE_PROCESS_START;
-    if (origin) ordinal += format_from(2) ? origin->ordinal : (uint32_t)(origin - this_world->spawns);
+    if (origin)
+      ordinal += format_from(2) ? origin->ordinal : (uint32_t)(origin - this_world->spawns);
     start += choose_lateness(newcomer, ordinal, origin ? origin->place : 0);
   }
   if (newcomer->engine)

@@ -11,9 +11,7 @@
 #define PRELOAD "LD_PRELOAD="
 
 /* As they were when this process started, since it may change them or take them out. */
-static struct {
-  char *world, *libraries, *agent;
-} own;
+static struct { char *world, *libraries, *agent; } own;
 
 static char *entry_in(char *const *env, const char *start) {
   for (; env && *env; env++)
@@ -32,12 +30,14 @@ char **lent_variables_add(const rondo_spawn_options *options) {
   char *const *env = options->env ? (char *const *)options->env : environ;
   if (!own.world || !own.libraries || !own.agent || !format_from(2)) return NULL;
   if (entry_in(env, RONDO_WORLD_VARIABLE "=") || options->flags & RONDO_SPAWN_SET_UID) return NULL;
-  const char *preload = entry_in(env, PRELOAD), *libraries = preload ? preload + strlen(PRELOAD) : "";
+  const char *preload = entry_in(env, PRELOAD),
+             *libraries = preload ? preload + strlen(PRELOAD) : "";
   size_t count = 0;
   while (env && env[count]) count++;
 
   enum { ADDED = 5 };
-  size_t room = strlen(own.libraries) + 2 * strlen(libraries) + sizeof ":" + sizeof RONDO_LENT_VARIABLE "=";
+  size_t room =
+      strlen(own.libraries) + 2 * strlen(libraries) + sizeof ":" + sizeof RONDO_LENT_VARIABLE "=";
   char **all = malloc((count + ADDED + 1) * sizeof *all + room), **next = all;
   if (!all) return NULL;
   for (size_t i = 0; i < count; i++)

@@ -63,10 +63,9 @@ void preemption_after_file(const rondo_file_op *op) {
   scheduler *self = scheduler_of_thread();
   if (!self || self->runs_job || op->action == RONDO_FILE_CLOSE) return;
   if (op->action == RONDO_FILE_WRITE && !descriptor_writes_inside(op->fd)) return;
-  if (file_op_changes(op) ||
-      (has_children(self) &&
-       (self->preemption_points ||
-        sum_up_waits().program_deadline < this_world->now + delay_longest_stall())))
+  if (file_op_changes(op) || (has_children(self) && (self->preemption_points ||
+                                                     sum_up_waits().program_deadline <
+                                                         this_world->now + delay_longest_stall())))
     preemption_point(self);
 }
 

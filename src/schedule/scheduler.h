@@ -91,8 +91,8 @@ typedef struct scheduler {
   bool chain_is_open; /* that is a job's, and has not begun the next operation yet */
   uint32_t place;     /* of the next operation */
   unsigned clock_reads, ticks, file_calls, preemption_points; /* in this callback */
-  bool writes_here; /* `place` is that of the next write, and not of its connection */
-  bool date_is_chosen;                     /* the next read of the date has had its choices */
+  bool writes_here;    /* `place` is that of the next write, and not of its connection */
+  bool date_is_chosen; /* the next read of the date has had its choices */
   rondo_poll_fn before_poll;
 
   poll_state poll;

@@ -65,8 +65,8 @@ typedef struct actor {
   scope_reads reads;
   rondo_engine_timers timers; /* as of its last poll */
   bool has_stepped;           /* since then */
-  atomic_bool launcher;      /* it only starts the program, and keeps the usual order */
-  atomic_bool awaits_server; /* it blocks for a short time, and keeps the permit */
+  atomic_bool launcher;       /* it only starts the program, and keeps the usual order */
+  atomic_bool awaits_server;  /* it blocks for a short time, and keeps the permit */
   bool engine; /* it is Node: it counts whole milliseconds, and takes a while to start */
 } actor;
 

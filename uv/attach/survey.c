@@ -168,7 +168,8 @@ static bool check_neighbours(survey *result, const elf_image *host) {
   for (const Elf64_Sym *symbol = host->symbols, *end = symbol + host->symbol_count; symbol < end;
        symbol++) {
     bool near = false;
-    for (size_t i = 0; i < count; i++) near |= symbol->st_value - clusters[i].low <= clusters[i].span;
+    for (size_t i = 0; i < count; i++)
+      near |= symbol->st_value - clusters[i].low <= clusters[i].span;
     if (near && elf_is_function(symbol) &&
         !check_neighbour(result, elf_name(host, symbol), symbol->st_value))
       return false;

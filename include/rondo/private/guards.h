@@ -19,8 +19,8 @@ typedef enum rondo_collection {
 RONDO_PRIVATE void rondo_collection_begin(rondo_loop *loop, rondo_collection kind);
 RONDO_PRIVATE void rondo_collection_end(rondo_loop *loop);
 
-/* Around a call that may block the engine of this thread, if it has one, and within which the engine
- * can be sampled. After a long call it is. The second takes what the first gave. */
+/* Around a call that may block the engine of this thread, if it has one, and within which the
+ * engine can be sampled. After a long call it is. The second takes what the first gave. */
 RONDO_PRIVATE rondo_time rondo_blocking_call_begin(void);
 RONDO_PRIVATE void rondo_blocking_call_end(rondo_time began);
 
