@@ -14,7 +14,8 @@
 
 typedef void (*tap_fn)(int fd, const void *bytes, size_t size);
 
-/* The tracer finds this by name, since it may be linked into the program. */
+/* The tracer finds this by name, since it may be linked into the program. Storing it
+ * publishes the tracer. */
 EXPORTED _Atomic(tap_fn) rondo_output_tap;
 
 static void tell(int fd, const void *bytes, ssize_t size) {

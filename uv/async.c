@@ -20,6 +20,7 @@ int uv_async_init(uv_loop_t *loop, uv_async_t *handle, uv_async_cb callback) {
 /* libuv lets a send race with the close, and ignores one that comes after it. */
 int uv_async_send(uv_async_t *handle) {
   rondo_batch_flush_in_handler();
+  /* Pairs with the store of NULL that closes the handle. */
   rondo_wakeup_send(__atomic_load_n(&handle->u.reserved[1], __ATOMIC_ACQUIRE));
   return 0;
 }

@@ -16,6 +16,7 @@ typedef struct sampler {
   pid_t thread;
   clockid_t cpu_clock; /* that thread's */
 
+  /* The watchdog's thread writes these too. They have one total order, and guard nothing else. */
   atomic_bool asked;
   _Atomic rondo_time cpu_when_asked; /* moved on by the time of each collection since */
   atomic_int times_asleep;           /* the thread was found waiting in the kernel since */

@@ -24,7 +24,7 @@ typedef struct noted_file {
   char path[];
 } noted_file;
 
-static _Atomic(noted_file *) noted;
+static _Atomic(noted_file *) noted; /* it only grows, and the swap publishes each node */
 static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
 
 static noted_file *find(const char *path) {

@@ -41,7 +41,9 @@ struct backend {
   interest *interests; /* by descriptor */
   size_t interest_count;
   int epoll_fd;
-  atomic_uint in_set;      /* descriptors in the epoll set, without the one that wakes the loop */
+  /* The descriptors in the epoll set, without the one that wakes the loop. To other threads it is a
+   * hint, which guards no other memory. */
+  atomic_uint in_set;
   bool exposed;            /* somebody else waits on the set */
   const sigset_t *blocked; /* the signal mask during a wait, or NULL */
   /* io_uring's */

@@ -8,7 +8,7 @@
 
 #include "os/seccomp.h"
 
-/* The last process that opened a ring. */
+/* The last process that opened a ring. It guards no other memory. */
 static _Atomic pid_t opened_by;
 
 int ring_open(struct io_uring *ring, unsigned submissions, unsigned completions) {

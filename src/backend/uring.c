@@ -44,6 +44,7 @@ static void open_ring(backend *backend) {
   backend->ops = &epoll_backend;
 }
 
+/* The flag needs no order: it only says whether to ask the kernel, and a wait always does. */
 static bool is_quiet(const ring *ring) {
   return ring && ring->armed && !io_uring_cq_ready(&ring->uring) &&
          !(IO_URING_READ_ONCE(*ring->uring.sq.kflags) & IORING_SQ_TASKRUN);

@@ -1,5 +1,8 @@
 /* A lock-free stack of list nodes. Any thread may push a node, and must not touch it afterwards.
- * Nodes are never popped one by one, only taken all at once, so there is no ABA problem. */
+ * Nodes are never popped one by one, only taken all at once, so there is no ABA problem.
+ *
+ * A push releases all that its thread wrote before, and the taking acquires it. The first load of
+ * the top needs no order, since the swap checks it. */
 #ifndef BASE_ATOMIC_STACK_H
 #define BASE_ATOMIC_STACK_H
 

@@ -20,6 +20,8 @@ enum { ORANGEFS_TYPE = 0x20030528 };
 
 enum { MOUNT_SLOTS = 256, KIND_BITS = 3, KIND_MASK = (1 << KIND_BITS) - 1 };
 
+/* Each atomic here is a fact by itself and guards no other memory, so every order will do. */
+
 /* Each is a mount's key with its kind in the low bits. */
 static _Atomic uint64_t mounts[MOUNT_SLOTS];
 

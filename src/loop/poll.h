@@ -17,7 +17,8 @@ typedef struct poller {
   bool wakeups_due;
   bool inbox_first; /* results and wake-ups came before the ready descriptors */
   spinner spinner;
-  /* Twice the time spent waiting. During a wait: twice that less the wait's start, plus 1. */
+  /* Twice the time spent waiting. During a wait: twice that less the wait's start, plus 1.
+   * It is one word so that other threads can read it without any order. */
   atomic_uint_least64_t idle;
   sigset_t blocked;
 } poller;

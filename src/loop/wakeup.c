@@ -1,5 +1,6 @@
 /* Wake-ups: any thread sets a handle's `sent` and posts to the inbox, and the loop's thread clears
  * it before the callback. So sends that come close together give one callback, and none is lost.
+ * Both sides exchange `sent`, so the callback also sees the writes of a sender that found it set.
  * The list of handles is the loop's thread's alone. */
 #include "loop/wakeup.h"
 

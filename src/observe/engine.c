@@ -14,7 +14,7 @@ typedef struct engine_slot {
   bool attached;
 } engine_slot;
 
-static atomic_bool process_has_engine;
+static atomic_bool process_has_engine; /* guards no other memory */
 static _Thread_local rondo_loop *loop_here;
 
 static void on_destroy(observer *self, rondo_loop *loop) {

@@ -13,6 +13,7 @@
 #include "os/monotonic.h"
 
 static struct sigaction earlier[SIGTERM + 1];
+/* A handler writes these and any thread reads them, all in one total order. */
 static rondo_time (*_Atomic grace_period)(void);
 static _Atomic(timer_t) deadline;
 static atomic_int pending;

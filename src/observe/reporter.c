@@ -46,6 +46,7 @@ typedef struct reporter {
 } reporter;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* Handlers walk this without the lock, with the same orders as in io/signal_handler.c. */
 static _Atomic(reporter *) reporters;
 static atomic_uint handlers_running;
 

@@ -3,7 +3,8 @@
  * and posting `asked`, and may then poll until the bit has passed through `saving`.
  *
  * Only the saver's thread uses `stall_file` and `has_failed`. The rest is atomic, or fixed before
- * that thread starts. */
+ * that thread starts. The atomics have one total order: a bit enters `saving` before it leaves
+ * `wanted`, and a waiter reads them the other way round, so it cannot miss the bit. */
 #include "observe/saver.h"
 
 #include <errno.h>

@@ -58,7 +58,7 @@ static void write_header(rondo_recording *header) {
   read_command(header->command, sizeof header->command);
   snprintf(header->library_source, sizeof header->library_source, "%.*s",
            (int)(sizeof __FILE__ - sizeof "observe/trace_file.c"), __FILE__);
-  atomic_thread_fence(memory_order_release);
+  atomic_thread_fence(memory_order_release); /* Whoever sees the magic sees the header. */
   memcpy(header->magic, RONDO_RECORDING_MAGIC, sizeof header->magic);
 }
 
@@ -149,6 +149,7 @@ bool trace_file_add(trace_file *file, const rondo_record *record, const void *by
   added->time = monotonic_now();
   if (bytes) memcpy(added + 1, bytes, record->value);
   file->size += size;
+  /* Whoever sees the size sees the record. */
   __atomic_store_n(&file->header->size, file->size, __ATOMIC_RELEASE);
   return true;
 }

@@ -8,7 +8,7 @@
 
 typedef struct trace_file {
   rondo_recording *header; /* NULL if there is no file */
-  _Atomic uint64_t *spent; /* by all recordings in the directory */
+  _Atomic uint64_t *spent; /* by all recordings in the directory; guards no other memory */
   uint64_t max_size, size, allocated;
   char *path;
 } trace_file;

@@ -10,6 +10,7 @@
 
 typedef struct output_listener {
   list link;
+  /* These two only pick a listener, and guard no other memory. */
   _Atomic(void *) thread;
   _Atomic unsigned long claimed; /* the higher, the later */
   void (*wrote)(struct output_listener *self, int fd, const void *bytes, size_t size);

@@ -45,7 +45,7 @@ enum { FILES, CPU, LOOKUPS, LANES };
 
 typedef struct lane {
   list waiting;
-  atomic_uint admitted; /* ready or running */
+  atomic_uint admitted; /* ready or running; whoever reads 0 without the lock sees their effects */
   unsigned limit;
 } lane;
 

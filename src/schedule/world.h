@@ -2,7 +2,10 @@
  *
  * Each thread that runs a loop is an actor, and only the actor that holds the run permit runs
  * (permit.h). The holder owns every field here that is not atomic. The atomic ones are also read by
- * the command that watches the run, and written by threads that run without the permit. */
+ * the command that watches the run, and written by threads that run without the permit.
+ *
+ * All atomics have one total order. The swap of `holder` and the store to `wake` are what hand the
+ * plain fields from one actor to the next. */
 #ifndef SCHEDULE_WORLD_H
 #define SCHEDULE_WORLD_H
 

@@ -7,6 +7,7 @@
 
 #define EXPORTED __attribute__((visibility("default")))
 
+/* `known` is only a cache, and guards no other memory. */
 static inline void *find_next(_Atomic(void *) *known, const char *name) {
   if (!*known) *known = dlsym(RTLD_NEXT, name);
   return *known;
