@@ -55,6 +55,17 @@ static bool note_visit(walk *walk, int pid) {
   return has_actor;
 }
 
+/* Vitest keeps an esbuild running, which does nothing unless it is asked over its pipe. */
+static bool is_runners_compiler(int pid) {
+  char name[32];
+  if (!format_from(2) || !read_fact(pid, pid, "comm", name, sizeof name) || strcmp(name, "esbuild\n") != 0)
+    return false;
+  int parent = thread_inspect(pid, pid).parent;
+  EACH_ACTOR (each)
+    if (each->state >= ACTOR_JOINING && each->pid == parent && each->launcher) return true;
+  return false;
+}
+
 /* Only a process of the world can end a wait for a child, a pipe or a socket pair. */
 static void judge_foreign(thread_scan *found, int pid, int tid) {
   char place[64];
@@ -63,6 +74,8 @@ static void judge_foreign(thread_scan *found, int pid, int tid) {
   found->foreign_reader = true;
   if (strcmp(place, "0") == 0 && thread_inspect(pid, tid).state != 'S')
     found->busy = true;
+  else if (is_runners_compiler(pid))
+    found->busy |= strstr(place, "nanosleep") != NULL; /* Go's monitor naps while it has work. */
   else if (!strstr(place, "pipe_") && !strstr(place, "unix_stream") && !strstr(place, "alloc_send"))
     found->foreign_sleeper = true;
 }

@@ -162,3 +162,11 @@ test('a --test that matches nothing is an error, not a pass', withNode, () => {
   assert.equal(status, 2);
   assert.match(stderr, /^rondo: 'order\.test\.js > gone' did not run/);
 });
+
+test("Vitest's esbuild does not keep the clock from jumping", { skip: runners.at(-1).skip }, () => {
+  const suite = projectWithRunners({
+    'vitest.config.mjs': "import { transform } from 'esbuild'; await transform(''); export default {};",
+    'slow.test.js': "it('sleeps for an hour', () => new Promise((resolve) => setTimeout(resolve, 3600e3)), 4000e3);",
+  });
+  assert.match(explore(suite, ['--runs', '1'], runners.at(-1).command).stdout, /^1 run of 1 test under Vitest: none failed/);
+});
