@@ -14,8 +14,8 @@ typedef struct claims {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static claims claims_on[NSIG];
 /* Handlers walk the lists without the lock. Storing a link publishes its node. A handler raises
- * `handlers_running` before it loads a link, and removal stores the link before it loads that count:
- * in one total order, so either the handler misses the node or it is waited for. */
+ * `handlers_running` before it loads a link, and removal stores the link before it loads that
+ * count: in one total order, so either the handler misses the node or it is waited for. */
 static _Atomic(signal_mailbox *) mailboxes;
 static atomic_uint handlers_running;
 static atomic_uint counts[NSIG];

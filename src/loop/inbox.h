@@ -1,8 +1,8 @@
 /* How other threads reach a loop. They set a flag, and make a system call only if it sleeps.
  *
- * Every change of `bits` is a read-modify-write, so a post and a going to sleep see each other in one
- * order, and taking the news acquires what was written before the post. A peek orders nothing. A
- * visitor's leaving is a release, which keeps its last access before the loop is freed. */
+ * Every change of `bits` is a read-modify-write, so a post and a going to sleep see each other in
+ * one order, and taking the news acquires what was written before the post. A peek orders nothing.
+ * A visitor's leaving is a release, which keeps its last access before the loop is freed. */
 #ifndef LOOP_INBOX_H
 #define LOOP_INBOX_H
 

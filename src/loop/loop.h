@@ -18,15 +18,16 @@
 
 struct rondo_loop {
   /* The thread that is running the loop, or NULL. A run acquires it and its end releases it, which
-   * hands the loop from thread to thread. The checks of the API only compare it, and order nothing. */
+   * hands the loop from thread to thread. The checks of the API only compare it, and order nothing.
+   */
   _Atomic(void *) runner;
-  unsigned forks;         /* fork_count in the process that owns the loop */
+  unsigned forks; /* fork_count in the process that owns the loop */
   unsigned flags;
   rondo_phase phase;
   atomic_bool stopped; /* guards no other memory */
-  rondo_time now;    /* see loop/clock.h: read it with rondo_now */
-  size_t referenced; /* handles, timers and immediates that keep the loop alive */
-  size_t operations; /* accepted, and still owed their callback */
+  rondo_time now;      /* see loop/clock.h: read it with rondo_now */
+  size_t referenced;   /* handles, timers and immediates that keep the loop alive */
+  size_t operations;   /* accepted, and still owed their callback */
   unsigned *referenced_copy, *operations_copy, unread_copy; /* see rondo_loop_count_in */
 
   list pending, closing;     /* tasks */

@@ -10,8 +10,8 @@
  * atomics `parked` and `sampling`. `lock` protects the rest.
  *
  * The loop stores `since` and then loads `parked`, and the watchdog does the reverse, in one total
- * order, so no wake-up is lost. That store also publishes the rest of `activity`. GET and SET are for
- * values that may be a moment old. */
+ * order, so no wake-up is lost. That store also publishes the rest of `activity`. GET and SET are
+ * for values that may be a moment old. */
 #include "observe/watchdog.h"
 
 #include <assert.h>

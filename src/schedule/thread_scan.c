@@ -58,7 +58,8 @@ static bool note_visit(walk *walk, int pid) {
 /* Vitest keeps an esbuild running, which does nothing unless it is asked over its pipe. */
 static bool is_runners_compiler(int pid) {
   char name[32];
-  if (!format_from(2) || !read_fact(pid, pid, "comm", name, sizeof name) || strcmp(name, "esbuild\n") != 0)
+  if (!format_from(2) || !read_fact(pid, pid, "comm", name, sizeof name) ||
+      strcmp(name, "esbuild\n") != 0)
     return false;
   int parent = thread_inspect(pid, pid).parent;
   EACH_ACTOR (each)
