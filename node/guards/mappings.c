@@ -163,7 +163,7 @@ static bool next_element(char **at, bool is_first) {
 }
 
 #define EACH_MEMBER(key, at) \
-  for (const char *key = next_member(at, true); key; key = next_member(at, false))
+  for (const char *(key) = next_member(at, true); (key); (key) = next_member(at, false))
 #define EACH_ELEMENT(at) \
   for (bool more = next_element(at, true); more; more = next_element(at, false))
 

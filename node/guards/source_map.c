@@ -41,7 +41,7 @@ void source_map_note(const char *file, char *url) {
     free(url);
     return;
   }
-  memcpy(it->path, file, strlen(file));
+  strcpy(it->path, file);
   it->url = url;
   it->next = noted;
   while (!atomic_compare_exchange_weak(&noted, &it->next, it)) continue;

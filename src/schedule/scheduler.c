@@ -192,7 +192,10 @@ static void on_destroy(observer *observer, rondo_loop *loop) {
   list_splice(&self->jobs, &self->descriptors);
   list_splice(&self->jobs, &self->servers);
   list_splice(&self->jobs, &self->children);
-  for (list *node; (node = list_shift(&self->jobs));) free(CONTAINER_OF(node, held_event, peers));
+  for (list *node = self->jobs.next, *next; node != &self->jobs; node = next) {
+    next = node->next;
+    free(CONTAINER_OF(node, held_event, peers));
+  }
   if (self->actor && self->actor == this_actor && !--thread.loops) actor_leave();
   if (self->owns_world) world_release();
   loop->scheduler = NULL;

@@ -191,8 +191,9 @@ static inline bool format_from(uint32_t format) { return this_world->schedule.fo
        (each)++)
 
 /* Over the log of a rondo_world. */
-#define EACH_CHOICE(each, world) \
-  for (const rondo_choice *each = (world)->state->choices; each < world_log_end(world); each++)
+#define EACH_CHOICE(each, world)                                                            \
+  for (const rondo_choice *(each) = (world)->state->choices; (each) < world_log_end(world); \
+       (each)++)
 
 const rondo_choice *world_log_end(const rondo_world *world);
 void world_log(rondo_choice choice);
