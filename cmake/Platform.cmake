@@ -1,5 +1,6 @@
 # What lets one build run on other machines than its own: on glibc 2.28, on any musl, and preloaded
-# into a child that has the other C library. docs/architecture.md gives the reasons.
+# into a child that has the other C library. So such a library names only what both dynamic linkers
+# can find, and takes what else it needs from src/os/libc.
 #
 #   RONDO_PLATFORM   as packages name it: x86_64, aarch64, x86_64-musl or aarch64-musl
 #   rondo_libc       the functions of src/os/libc; link it last

@@ -57,7 +57,11 @@ int uv_tty_set_mode(uv_tty_t *tty, uv_tty_mode_t mode) {
   return error;
 }
 
-int uv_tty_reset_mode(void) { return rondo_terminal_restore_all(); }
+/* Node calls this when it ends, also from its handler for SIGINT and SIGTERM. */
+int uv_tty_reset_mode(void) {
+  rondo_process_ending();
+  return rondo_terminal_restore_all();
+}
 
 int uv_tty_get_winsize(uv_tty_t *tty, int *width, int *height) {
   return rondo_terminal_size(inner(tty), width, height);

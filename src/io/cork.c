@@ -54,8 +54,8 @@ struct cork {
 /* Never freed, since a signal handler may read them at any time. */
 static cork corks[MAX_CORKS];
 
-/* The process is exiting, is the child of a fork, or has lost a cork's timer. It guards nothing
- * else. */
+/* The process is exiting, is the child of a fork, or has lost a cork's timer. An owner stores
+ * `fd` and then loads this, and `forbid` does the reverse, so one of them releases the cork. */
 static atomic_bool forbidden;
 
 void cork_lift(const cork *cork) {
@@ -72,6 +72,8 @@ static void forbid(void) {
   send_held_bytes();
 }
 
+static void at_process_end(bool is_sure) { (is_sure ? forbid : send_held_bytes)(); }
+
 /* The corks' threads and timers are the parent's, and one of the threads may have held its lock. */
 static void forget_in_child(void) {
   forbidden = true;
@@ -80,8 +82,8 @@ static void forget_in_child(void) {
 
 static void prepare_process(void) {
   forbidden = atexit(forbid) != 0 || pthread_atfork(send_held_bytes, NULL, forget_in_child) != 0;
-  process_end_call(send_held_bytes);
-  /* A listener for a crash's signal takes the place of that handler. */
+  process_end_call(at_process_end);
+  /* A listener for such a signal takes the place of that handler. */
   static signal_tap tap = {.caught = process_end_signal_caught,
                            .released = process_end_signal_released};
   signal_tap_add(&tap);
@@ -126,6 +128,7 @@ void cork_apply(cork *cork, int fd, uint64_t now) {
     cork->expiry = now + LONGEST_HOLD_NS;
   }
   if (cork->timed && socket_set(fd, IPPROTO_TCP, TCP_CORK, true) == 0) cork->fd = fd;
+  if (forbidden) release_locked(cork);
   pthread_mutex_unlock(&cork->lock);
 }
 

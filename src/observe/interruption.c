@@ -4,6 +4,7 @@
 #include "observe/interruption.h"
 
 #include <errno.h>
+#include <rondo/private/layer.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -33,7 +34,9 @@ void interruption_postpone(rondo_time delay) {
 }
 
 void interruption_finish(void) {
-  if (interruption_pending()) kill(getpid(), pending);
+  if (!interruption_pending()) return;
+  rondo_process_ending();
+  kill(getpid(), pending);
 }
 
 /* A program that signals itself counts on running no further. The kernel's timer sends the signal

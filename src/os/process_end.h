@@ -2,9 +2,12 @@
 #ifndef OS_PROCESS_END_H
 #define OS_PROCESS_END_H
 
-/* From now on `step` runs at rondo_process_ending, and before whatever a fault or `abort` would
- * have done. It must be async-signal-safe, and the process may survive it. Call this once. */
-void process_end_call(void (*step)(void));
+#include <stdbool.h>
+
+/* From now on `step` runs at rondo_process_ending, and before whatever a fault, `abort` or a signal
+ * such as SIGTERM would have done. It must be async-signal-safe. The process may survive it, unless
+ * `is_sure`. Call this once. */
+void process_end_call(void (*step)(bool is_sure));
 
 /* For a signal handler that may have taken the place of this module's. */
 void process_end_signal_caught(int signal);

@@ -83,7 +83,8 @@ void clock_reads_begin(world_state *world) {
 /* Between two tests nobody measures the date, so it may jump; unless others run beside them. */
 void clock_reads_enter_scope(void) {
   /* It begins with a millisecond, so that its timers fall as they do whatever ran before. */
-  clock_pass_until((this_world->now + RONDO_MILLISECOND - 1) / RONDO_MILLISECOND * RONDO_MILLISECOND);
+  clock_pass_until((this_world->now + RONDO_MILLISECOND - 1) / RONDO_MILLISECOND *
+                   RONDO_MILLISECOND);
   clock_pass_until(this_world->late_until);
   rondo_time shift = begin_scope(this_world, &this_actor->reads, this_actor->scope);
   if (!shift) return;

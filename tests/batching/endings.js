@@ -59,6 +59,16 @@ const endings = {
   fault: ending(() => probe.fault(8)),
   trap: ending(() => probe.trap()),
   _exit: ending(() => probe.exitAtOnce(4)),
+  _Exit: ending(() => probe.exitAsInC(5)),
+  quick_exit: ending(() => probe.exitQuickly(6)),
+  execle: ending(() => probe.executeListed()),
+  // These go past libuv, and so are to rondo what a signal from outside is.
+  ...Object.fromEntries(
+    ['SIGTERM', 'SIGINT', 'SIGHUP', 'SIGQUIT'].map((signal) => [`unseen ${signal}`, ending(() => probe.raise(constants.signals[signal]))]),
+  ),
+  'unseen SIGTERM after a listener': ending(() => probe.raise(constants.signals.SIGTERM), {
+    before: (socket) => (hold(socket, { timed: true }), process.on('SIGTERM', ignore).off('SIGTERM', ignore)),
+  }),
   execve: ending(() => probe.executeTrue()),
   'own SIGKILL': ending(() => process.kill(process.pid, 'SIGKILL')),
   'own SIGTERM': ending(() => (process.kill(process.pid, 'SIGTERM'), sleep(Infinity))),

@@ -20,7 +20,7 @@ test("the libraries export only rondo_*, and the layer libuv's names too", () =>
   assert.deepEqual(without(symbols('librondo.a', '-g', '--defined-only'), /^rondo_/), []);
   assert.deepEqual(without(symbols('librondo.so', '-D', '--defined-only'), /^rondo_\w+@@RONDO_/), []);
   // It stands in for these of the C library, to notice a new seccomp filter, and a program's end.
-  const stoodIn = ['_exit', 'execv', 'execve', 'execvp', 'execvpe', 'prctl', 'syscall'];
+  const stoodIn = '_Exit _exit execl execle execlp execv execve execvp execvpe fexecve posix_spawn posix_spawnp prctl quick_exit syscall'.split(' ');
   assert.deepEqual(without(symbols('librondo-uv.so', '-D', '--defined-only'), /^(rondo|uv)_/), stoodIn);
 });
 

@@ -69,11 +69,11 @@ for (const parent of platforms) {
     test(`${parent.name}: a child for ${child.name} runs on its own loop`, () => {
       const start = (...command) => run(parent.rondo, ['run', '--', ...command]);
       assertOwnLoop(start(child.program), /another architecture|musl/);
-      for (const how of ['path', 'name', 'script']) {
+      for (const how of ['path', 'name', 'script', 'spawned']) {
         const script = path.join(tempDir(), 'script');
         fs.writeFileSync(script, `#! ${child.program}\n`, { mode: 0o755 });
-        const target = { path: child.program, name: path.basename(child.program), script }[how];
-        const env = { PATH: `/none:${path.dirname(child.program)}` };
+        const target = { path: child.program, name: path.basename(child.program), script }[how] ?? child.program;
+        const env = { PATH: `/none:${path.dirname(child.program)}`, STARTER_SPAWNS: how === 'spawned' ? '1' : undefined };
         const result = run(parent.rondo, ['run', '--', `${parent.build}/tests/cli/starter`, target], { env });
         assertPrints(result, how === 'script' ? 'helper yes, loop yes\nhelper no, loop no\n' : 'libuv\n');
       }

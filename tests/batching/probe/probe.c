@@ -71,6 +71,15 @@ static int execute_true(int unused) {
   return execve("/bin/true", (char *[]){"true", NULL}, (char *[]){NULL});
 }
 
+static int exit_as_in_c(int status) { _Exit(status); }
+
+static int exit_quickly(int status) { quick_exit(status); }
+
+static int execute_listed(int unused) {
+  (void)unused;
+  return execle("/bin/sh", "sh", "-c", "exit $0$A", "1", NULL, (char *[]){"A=2", NULL});
+}
+
 static int forbid_core_dumps(int unused) { return prctl(PR_SET_DUMPABLE, unused); }
 
 static const struct function {
@@ -89,6 +98,9 @@ static const struct function {
     {"trap", trap},
     {"raise", raise},
     {"exitAtOnce", exit_at_once},
+    {"exitAsInC", exit_as_in_c},
+    {"exitQuickly", exit_quickly},
+    {"executeListed", execute_listed},
     {"executeTrue", execute_true},
     {"forbidCoreDumps", forbid_core_dumps},
 };

@@ -81,7 +81,7 @@ function breaches(baseline, current) {
   return withScratchFile((file) => {
     fs.writeFileSync(`${file}.old`, baseline);
     fs.writeFileSync(`${file}.new`, withoutGrowth(current, baseline));
-    const args = ['--no-added-syms', '--no-default-suppression', `${file}.old`, `${file}.new`];
+    const args = ['--no-added-syms', '--no-architecture', '--no-default-suppression', `${file}.old`, `${file}.new`];
     const { error, status, stdout, stderr } = spawnSync('abidiff', args, { encoding: 'utf8' });
     if (error || status === null || status & 3) throw error ?? new Error(`abidiff failed: ${stderr}`);
     return status ? stdout : '';
