@@ -3,10 +3,13 @@
 // ends for it. An error's message may hold a payload, so only its class and its frames are told.
 
 const { isNativeError } = require('node:util').types;
+const { isMainThread } = require('node:worker_threads');
 const { mapText } = require('../shared/source_maps.js');
 
 /** How long a listener for 'uncaughtException' may take to shut the service down. */
 const SHUTDOWN_MS = 30_000;
+
+const FRAME = /^ {4}at (async )?(.* \()?((\/|file:|node:|\[eval\]).*:\d+:\d+|<anonymous>)\)?$/gm;
 
 /** @param {unknown} error */
 function textOf(error) {
@@ -15,7 +18,7 @@ function textOf(error) {
     const { stack = '', message } = error;
     const name = Object.getPrototypeOf(error).constructor.name;
     const messageEnd = stack.includes(message) ? stack.lastIndexOf(`: ${message}\n`) + message.length : 0;
-    const frames = stack.slice(Math.max(messageEnd, 0)).match(/^ {4}at .*(:\d+:\d+\)?|<anonymous>\))$/gm) ?? [];
+    const frames = stack.slice(Math.max(messageEnd, 0)).match(FRAME) ?? [];
     return mapText([name, ...frames].join('\n'));
   } catch {
     return 'Error';
@@ -29,10 +32,12 @@ function start(addon) {
   const handle = Reflect.get(process, '_fatalException');
   let lastError = 0;
   let isHandling = false;
+  // A worker's error goes on to its parent, which may handle it.
+  const saveCrash = () => isMainThread && addon.saveCrash();
 
   /** @param {number} code */
   function onExit(code) {
-    if (isHandling || (code && (uptime() - lastError) * 1000 < SHUTDOWN_MS)) addon.saveCrash();
+    if (isHandling || (code && (uptime() - lastError) * 1000 < SHUTDOWN_MS)) saveCrash();
   }
 
   Reflect.set(process, '_fatalException', /** @type {typeof handle} */ (error, fromPromise) => {
@@ -46,7 +51,7 @@ function start(addon) {
     } finally {
       isHandling = false;
       // A listener that throws ends the process without an 'exit'.
-      if (!goesOn && !Reflect.get(process, '_exiting')) addon.saveCrash();
+      if (!goesOn && !Reflect.get(process, '_exiting')) saveCrash();
     }
   });
 }

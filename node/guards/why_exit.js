@@ -3,21 +3,25 @@
 //
 // V8 makes a promise for each `await` and each `then`, and names it when that reaction runs. From
 // those this keeps a graph of who waits for whom. An await is left out if all who waited for its
-// function have gone on without it, as they do when it loses a Promise.race.
+// function have gone on without it, as they do when it loses a Promise.race. So is a sleep on a
+// timer that the project has unreferenced, which says that it may be cut short.
 
 const { promiseHooks } = require('node:v8');
 const { makeNote } = require('../shared/note.js');
+const { enableQuietHook } = require('../shared/quiet_hook.js');
 const stack = require('../shared/stack.js');
 
 /**
  * @typedef {object} Pending Stands for a promise, which may be collected long before the exit.
  * @property {boolean} settled
  * @property {Pending[]} waiters
+ * @property {NodeJS.Timeout} [timer] Which is to settle it.
  * @property {Await} [await] If it is the promise of an await.
  *
  * @typedef {object} Await
  * @property {stack.Place} place
  * @property {string} within Its async function, as `keyOf` names it.
+ * @property {NodeJS.Timeout | undefined} timer On which it sleeps.
  * @property {Pending | undefined} result What that function has returned.
  */
 
@@ -32,6 +36,10 @@ const waiting = new Set();
 const latest = new Map();
 /** @type {Pending | undefined} What was last replaced there. */
 let displaced;
+/** @type {Pending | undefined} The last that has no parent. */
+let newest;
+/** @type {Map<string, NodeJS.Timeout>} The interval over which each function has last iterated. */
+const intervals = new Map();
 /** @type {Pending | undefined} The promise whose reaction is running. */
 let reaction;
 
@@ -54,7 +62,7 @@ function noteAwait(made, awaited, [frame, caller]) {
   const isResumed = reaction?.await?.within === within && (!caller || caller.isAsync() || caller.getFileName()?.startsWith('node:') !== false);
   const own = isResumed ? reaction?.await?.result : latest.get(within);
   const result = own?.settled ? undefined : own;
-  made.await = { place: /** @type {stack.Place} */ (stack.placeOf(frame)), within, result };
+  made.await = { place: /** @type {stack.Place} */ (stack.placeOf(frame)), within, result, timer: awaited?.timer ?? intervals.get(within) };
   // `await 1` first wraps its value in a promise whose parent is the function's own.
   if (awaited !== result) link(awaited, result ?? made);
   if (stack.isInProject(frame)) waiting.add(made.await);
@@ -73,12 +81,13 @@ function combinedBy(combinator, element) {
 /** @type {(promise: object, parent?: object) => void} */
 function init(promise, parent) {
   /** @type {Pending} */
-  const made = { settled: false, waiters: [], await: undefined };
+  const made = { settled: false, waiters: [], timer: undefined, await: undefined };
   pendings.set(promise, made);
   const frames = stack.capture(2, init);
   const [top, caller] = frames;
   const awaited = parent && pendings.get(parent);
   if (!parent) {
+    newest = made;
     if (!top) return;
     displaced = latest.get(keyOf(top));
     latest.set(keyOf(top), made);
@@ -90,6 +99,21 @@ function init(promise, parent) {
     link(awaited, COMBINATORS.has(keyOf(caller)) ? combinedBy(keyOf(caller), awaited) : made);
   }
 }
+
+/** @type {(id: number, type: string, trigger: number, timer: any) => void} */
+function initTimer(id, type, trigger, timer) {
+  if (type !== 'Timeout') return;
+  const frames = stack.capture(12, initTimer);
+  const maker = frames.findIndex(stack.isProgram);
+  if (maker < 0 || !stack.isInProject(frames[maker])) return;
+  const isPromised = frames.slice(0, maker).some((frame) => frame.getFileName() === 'node:timers/promises');
+  const isInExecutor = frames[maker + 1]?.getFunctionName() === 'Promise';
+  if (isPromised && timer._repeat) intervals.set(keyOf(frames[maker]), timer);
+  else if (newest && (isPromised || isInExecutor)) newest.timer = timer;
+}
+
+/** @param {Await} it */
+const sleepsInBackground = ({ timer }) => timer && !timer.hasRef() && !Reflect.get(timer, '_destroyed');
 
 /** @param {object} promise */
 function before(promise) {
@@ -123,13 +147,13 @@ function isAbandoned({ result }) {
 
 /** @param {import('./index.js').Addon} addon */
 function report(addon) {
-  /** @type {Map<string, {at: string, function: string, count: number}>} */
+  /** @type {Map<string, {at: string, function?: string, count: number}>} */
   const byPlace = new Map();
   let total = 0;
   for (const each of waiting) {
-    if (isAbandoned(each)) continue;
+    if (isAbandoned(each) || sleepsInBackground(each)) continue;
     const at = stack.textOf(each.place);
-    const line = byPlace.get(at) ?? { at, function: each.place.name, count: 0 };
+    const line = byPlace.get(at) ?? { at, function: each.place.name || undefined, count: 0 };
     byPlace.set(at, line);
     line.count++;
     total++;
@@ -137,7 +161,7 @@ function report(addon) {
   if (!total) return;
   const awaits = [...byPlace.values()].slice(0, MOST_LINES);
   const leftOut = awaits.reduce((left, { count }) => left - count, total);
-  const lines = awaits.map((it) => `  ${it.count > 1 ? `${it.count} awaits` : 'await'}${it.function && ` in ${it.function}`}, at ${it.at}`);
+  const lines = awaits.map((it) => `  ${it.count > 1 ? `${it.count} awaits` : 'await'}${it.function ? ` in ${it.function}` : ''}, at ${it.at}`);
   if (leftOut) lines.push(`  and ${leftOut} more in other places`);
   const heading = `exits because its loop has run dry, but ${total > 1 ? 'these awaits' : 'this await'} never resumed:`;
   addon.report('why-exit', [heading, ...lines].join('\n'), JSON.stringify({ awaits, leftOut }).slice(1, -1));
@@ -145,6 +169,7 @@ function report(addon) {
 
 /** @param {import('./index.js').Addon} addon */
 function start(addon) {
+  enableQuietHook({ init: initTimer });
   promiseHooks.createHook({ init, before, settled, after: () => void (reaction = undefined) });
   process.on('exit', function onExit() {
     // Under process.exit, or after an uncaught error, the program has said why it ends.

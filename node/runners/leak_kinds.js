@@ -1,8 +1,8 @@
 'use strict';
 // The kinds of async resource that a test can leave behind, by their types in async_hooks.
 
-const { constants } = require('node:os');
-const { clearTimeout } = require('node:timers');
+const { readFileSync } = require('node:fs');
+const { clearImmediate, clearTimeout } = require('node:timers');
 
 /**
  * @typedef {object} Kind
@@ -49,10 +49,25 @@ const handle = (rank, noun, more) => ({
 const socket = (rank, noun) =>
   handle(rank, noun, { keepsAlive: (it) => it.hasRef() && it.fd > 2, isClosing: (it) => ownerOf(it)?.writableEnded });
 
+/** @param {number} pid A shell would leave its command running. */
+function killWithChildren(pid) {
+  try {
+    const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? [];
+    children.map(Number).forEach(killWithChildren);
+  } catch {
+    // It has just ended, or the kernel lists no children.
+  }
+  try {
+    process.kill(pid, 'SIGKILL');
+  } catch {
+    // It has just ended.
+  }
+}
+
 const child = handle(0, 'child process', {
   isClosing: (it) => ownerOf(it)?.killed,
   // It would outlive the command, and hold its output open.
-  release: (it) => it.kill(constants.signals.SIGKILL),
+  release: (it) => killWithChildren(it.pid),
 });
 
 const worker = handle(0, 'worker', {
@@ -70,6 +85,7 @@ const watcher = handle(1, 'file watcher');
 /** @type {Map<string, Kind>} */
 const KINDS = new Map([
   ['Timeout', timer],
+  ['Immediate', { ...timer, noun: () => 'immediate', release: clearImmediate }],
   ['TCPSERVERWRAP', server],
   ['PIPESERVERWRAP', server],
   ['TCPWRAP', socket(1, 'TCP socket')],

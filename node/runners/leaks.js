@@ -2,7 +2,7 @@
 // --leaks: notes each timer and handle that is made while a file's tests run, and finds those that
 // still keep the process alive after its last hook.
 
-const { executionAsyncResource } = require('node:async_hooks');
+const { AsyncResource, executionAsyncResource } = require('node:async_hooks');
 const { setTimeout } = require('node:timers');
 const { enableQuietHook } = require('../shared/quiet_hook.js');
 const stack = require('../shared/stack.js');
@@ -15,14 +15,16 @@ const { KINDS, describe } = require('./leak_kinds.js');
  * @property {import('./leak_kinds.js').Kind} kind
  * @property {any} resource
  * @property {string} place
- * @property {Test[]} tests Those that were running when it was made.
- * @property {boolean} [outlivedTest]
+ * @property {Test[]} tests Those that led to it.
  */
 
 // Few suites wait for a `close` or a `kill` to take effect. In milliseconds.
 const GRACE = 500;
 const GRACE_WHILE_CLOSING = 5000;
 const LOOK_EVERY = 10;
+
+const CALLS_BACK_ONCE = /^(Timeout|Immediate|FSREQ\w+|FILEHANDLECLOSEREQ|GET\w+REQWRAP|\w+CONNECTWRAP|\w+REQUEST)$/;
+const WITHIN_CALLBACK = /^(PROMISE|TickObject|Microtask)$/;
 
 const FRAMES = 60;
 const RUNNER = /^node:internal\/test_runner\/|\/node_modules\/(@?vitest|vite(-node)?|tinypool|@jest|jest-(circus|runner|runtime|worker)|mocha|workerpool)\//;
@@ -34,8 +36,11 @@ let sweepAt = 0;
 /** @type {Map<number, Suspect>} By async id. */
 const servers = new Map();
 
-/** @type {Map<string, Suspect>} */
-const lastTimerAt = new Map();
+/** @type {WeakMap<object, Test[]>} The tests that began each timer or operation which calls back once; none for the loop's others. */
+const starters = new WeakMap();
+
+/** @type {Test[] | undefined} Those of the loop's running callback. They may have ended long ago. */
+let cause;
 
 /** @type {WeakMap<object, string>} For the steps that Node takes by itself, as from a lookup to `listen`. */
 const places = new WeakMap();
@@ -65,8 +70,10 @@ function sweep() {
 /** @type {(id: number, type: string, trigger: number, resource: any) => void} */
 function init(id, type, trigger, resource) {
   const kind = KINDS.get(type);
-  const leadsToHandle = type === 'GETADDRINFOREQWRAP' || type === 'TCPCONNECTWRAP' || (type === 'TickObject' && resource.args?.[0] === null);
-  if ((!kind && !leadsToHandle) || suspects.has(resource)) return;
+  const isOnce = CALLS_BACK_ONCE.test(type) && !resource._repeat;
+  if (!WITHIN_CALLBACK.test(type) && !(resource instanceof AsyncResource)) starters.set(resource, []);
+  const answersLookup = type === 'TickObject' && resource.args?.[0] === null;
+  if ((!kind && !isOnce && !answersLookup) || suspects.has(resource)) return;
   const place = placeHere();
   if (!place) {
     // A connection belongs to the server that has accepted it.
@@ -75,30 +82,30 @@ function init(id, type, trigger, resource) {
     return;
   }
   places.set(resource, place);
+  const tests = cause ?? [...runningTests()];
+  if (isOnce) starters.set(resource, tests);
   if (!kind) return;
   if (suspects.size >= sweepAt) sweep();
   /** @type {Suspect} */
-  const suspect = { kind, resource, place, tests: [...runningTests()] };
+  const suspect = { kind, resource, place, tests };
   suspects.set(resource, suspect);
   if (type.endsWith('SERVERWRAP')) servers.set(id, suspect);
-  if (type !== 'Timeout') return;
-  // A loop that sets one timer after another belongs to the test that started it.
-  const previous = lastTimerAt.get(place);
-  if (previous?.outlivedTest && hasJustFired(previous.resource)) Object.assign(suspect, { tests: previous.tests, outlivedTest: true });
-  lastTimerAt.set(place, suspect);
 }
 
-/** @param {any} timer Clearing it takes its callback away. */
-const hasJustFired = (timer) => timer._onTimeout && (timer._destroyed || timer === executionAsyncResource());
+function before() {
+  const tests = starters.get(executionAsyncResource());
+  if (tests) cause = tests.length > 0 ? tests : undefined;
+}
 
 /** @param {() => Test[]} running */
 function watch(running) {
   runningTests = running;
-  hook ??= enableQuietHook({ init });
+  hook ??= enableQuietHook({ init, before });
 }
 
-function noteEndOfTest() {
-  for (const timer of lastTimerAt.values()) timer.outlivedTest ||= !timer.resource._destroyed;
+/** A test, a suite or a hook begins or ends. What follows is its doing, whatever called back. */
+function forgetCause() {
+  cause = undefined;
 }
 
 const findAlive = () => [...suspects.values()].filter(({ kind, resource }) => kind.keepsAlive(resource));
@@ -139,4 +146,4 @@ async function collect(hasGoneOn) {
   return found;
 }
 
-module.exports = { collect, noteEndOfTest, watch };
+module.exports = { collect, forgetCause, watch };

@@ -8,6 +8,8 @@ const session = require('./session.js');
 
 // Node gives each file a process of its own, unless it is told not to.
 const isChild = Boolean(process.env.NODE_TEST_CONTEXT);
+// Node 18 runs the root's hooks only once the loop is empty, which a leak prevents.
+const rootRunsLate = process.versions.node.startsWith('18.');
 const isolates = !process.execArgv.join('=').includes('test-isolation=none');
 
 /** @type {(test: any) => string[]} */
@@ -79,7 +81,9 @@ function followTests(root) {
   });
   prototype.postRun = function (/** @type {unknown[]} */ ...given) {
     if (this.parent) session.end(testOf(this));
-    return postRun.apply(this, given);
+    const result = postRun.apply(this, given);
+    if (rootRunsLate && this.parent === root && !root.activeSubtests) endTests();
+    return result;
   };
 }
 

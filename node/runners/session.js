@@ -73,6 +73,7 @@ function enterScope(text) {
   for (let i = 0; i < text.length; i++) scope = Math.imul(scope ^ text.charCodeAt(i), 0x01000193);
   scope = scope >>> 0 || 1;
   addon.runnersScope(scope);
+  leaks?.forgetCause();
   return scope;
 }
 
@@ -157,7 +158,6 @@ const session = {
     const index = running.findIndex((each) => each.name === test.name);
     if (index < 0) return;
     running.splice(index, 1);
-    leaks?.noteEndOfTest();
     record('end', test, { scope: enterScope(`after ${idOf(test)}`) });
   },
 

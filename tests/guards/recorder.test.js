@@ -99,6 +99,7 @@ test('nothing is saved of a program that handles its errors and its faults, or o
   const handled = record(script('handled.js', `${THROW}
     try { new WebAssembly.Instance(new WebAssembly.Module(Buffer.from('${wasm}', 'hex'))).exports.f(); } catch (error) { console.log(error.name); }
     process.on('uncaughtException', (error) => console.log(error.name));
+    new (require('worker_threads').Worker)('throw new Error()', { eval: true }).on('error', () => {});
     setTimeout(fail, 1);`));
   const failed = record(script('failed.js', `${BLOCK} setTimeout(() => process.exit(1, block(150)), 1);`));
   assert.deepEqual([handled.status, handled.stdout, handled.stderr, handled.recordings], [0, 'RuntimeError\nRangeError\n', '', []]);

@@ -53,6 +53,14 @@ const programs = {
       await require('fs/promises').readFile(__filename);
       try { await Promise.reject(new Error()); } catch {}
     })();`,
+  'what is stuck beside sleeps that were unreferenced, but not those': `
+    (async () => { for await (const _ of require('timers/promises').setInterval(6e4, 0, { ref: false })); })();
+    (async () => { for (;;) await new Promise((resolve) => setTimeout(resolve, 6e4).unref()); })();
+    (async () => {
+      const stuck = never();
+      setInterval(() => {}, 6e4).unref();
+      await stuck; // culprit
+    })();`,
   'nothing for the loser of a race': `
     async function wait() { await soon(); await never(); }
     async function deadline() { await wait(); }

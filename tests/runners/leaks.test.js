@@ -25,6 +25,9 @@ const LEAKY = `${HEAD}
         for (;;) await new Promise((resolve) => setTimeout(resolve, 2)); //  > leaves > a loop: timer of 2 ms
       })();
     });
+    it('a late start', () => {
+      fs.promises.stat('.').then(() => sleep(3)).then(() => setInterval(() => {}, 900)); //  > leaves > a late start: interval of 900 ms
+    });
     it('nothing', () => sleep(20));
     it('sockets', async () => {
       const server = net.createServer();
@@ -33,7 +36,8 @@ const LEAKY = `${HEAD}
     });
     it('a watcher', () => void fs.watch('.')); //  > leaves > a watcher: file watcher
     it('a worker', () => void new Worker('setInterval(() => {}, 1000)', { eval: true })); //  > leaves > a worker: worker
-    it('a child', () => void spawn('sleep', ['600'], { stdio: ['pipe', 'inherit', 'inherit'] })); //  > leaves > a child: child process
+    it('a child', () => void spawn('sh', ['-c', 'sleep 600; :'], { stdio: ['pipe', 'inherit', 'inherit'] })); //  > leaves > a child: child process
+    it('a poll', () => (function poll() { setImmediate(poll); })()); //  > leaves > a poll: immediate
   });`;
 
 const TIDY = `${HEAD}
@@ -72,7 +76,7 @@ for (const { name, command, skip } of runners) {
     const suite = projectWithRunners({ 'leaky.test.js': LEAKY, 'tidy.test.js': TIDY });
     const { status, stdout, stderr } = suite.rondo(['run', '--leaks', '--', ...command]);
     assert.deepEqual(leaksIn(stderr).sort(), expectedLeaks().sort(), stdout + stderr);
-    assert.match(stripVTControlCharacters(stdout + stderr), /\b12 pass|pass 1[24]\b/, "the runner's own report stays");
+    assert.match(stripVTControlCharacters(stdout + stderr), /\b14 pass|pass 1[46]\b/, "the runner's own report stays");
     assert.equal(status, 1);
   });
 }
