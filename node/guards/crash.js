@@ -13,7 +13,8 @@ const FRAME = /^ {4}at (async )?(.* \()?((\/|file:|node:|\[eval\]).*:\d+:\d+|<an
 
 /** @param {unknown} error */
 function textOf(error) {
-  if (!isNativeError(error)) return 'A value that is no Error';
+  // A worker's error is rebuilt in its parent, as a plain object.
+  if (!isNativeError(error) && !(error instanceof Error)) return 'A value that is no Error';
   try {
     const { stack = '', message } = error;
     const name = Object.getPrototypeOf(error).constructor.name;

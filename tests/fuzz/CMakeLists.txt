@@ -23,7 +23,7 @@ endforeach()
 
 add_compile_options(-fsanitize=fuzzer-no-link)
 set(parsers cli/duration.c cli/message.c cli/program.c cli/trace/*.c src/loop/names.c
-            src/schedule/decisions.c src/schedule/token.c ${survey_sources})
+            src/schedule/decisions.c src/search/token.c ${survey_sources})
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
 file(GLOB parsers CONFIGURE_DEPENDS ${parsers})
 add_library(fuzz_parsers STATIC ${parsers} served_file.c views.c)

@@ -78,7 +78,7 @@ const crashes = {
   'an unhandled rejection': { source: 'Promise.resolve().then(fail);', ending: 1, says: /RangeError/ },
   'an error whose listener exits': { source: "process.on('uncaughtException', () => setTimeout(process.exit, 1, 3)); setTimeout(fail, 1);", ending: 3, says: /RangeError/ },
   'an error whose listener throws': { source: "process.on('uncaughtException', fail); setTimeout(fail, 1);", ending: 7, says: /RangeError/ },
-  'an error in a worker': { source: "if (require('worker_threads').isMainThread) new (require('worker_threads').Worker)(__filename).on('error', () => {}); else fail();", ending: 0, says: /RangeError/ },
+  'an error in a worker that its parent does not handle': { source: "if (require('worker_threads').isMainThread) new (require('worker_threads').Worker)(__filename); else fail();", ending: 1, says: /RangeError/ },
   'abort': { source: 'setTimeout(() => process.abort(), 1);', ending: 'SIGABRT', says: /SIGABRT/, always: true },
   'a fatal signal': { source: "setTimeout(() => process.kill(process.pid, 'SIGSEGV'), 1);", ending: 'SIGSEGV', says: /SIGSEGV/ },
   'running out of memory': { source: 'setTimeout(function grow() { for (const all = []; ; ) all.push({ all }); }, 1);', ending: 'SIGABRT', says: /out of memory[^]*at grow/ },
@@ -148,7 +148,7 @@ test('a file is bounded in size, and holds the newest callbacks', plain, () => {
   assert.ok(of('callback')[0].args.turn > 10000 && of('callback').at(-1).args.turn >= 60000);
 });
 
-test('a disk that takes nothing more is told of once, and harms nothing', () => {
+test('a disk that takes nothing more is told of once, and harms nothing', plain, () => {
   const { status, stdout, stderr, recordings } = record(script('full.js', `${BLOCK}
     for (let i = 1; i <= 3; i++) setTimeout(block, 100 * i, 50);
     process.on('exit', () => console.log('served'));`), ['--warn-blocked', '20ms'], 'ulimit -f 0;');

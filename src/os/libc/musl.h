@@ -7,6 +7,7 @@
 #ifndef OS_LIBC_MUSL_H
 #define OS_LIBC_MUSL_H
 
+#include <elf.h>
 #include <libgen.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -15,6 +16,10 @@
 #ifndef STATX_TYPE /* before musl 1.2.5 */
 #include <linux/stat.h>
 #define RWF_NOWAIT 0x00000008
+#endif
+#ifndef GNU_PROPERTY_AARCH64_FEATURE_1_AND
+#define GNU_PROPERTY_AARCH64_FEATURE_1_AND 0xc0000000
+#define GNU_PROPERTY_AARCH64_FEATURE_1_BTI 1U
 #endif
 #define MADV_POPULATE_WRITE 23
 #define W_EXITCODE(status, signal) ((status) << 8 | (signal))
