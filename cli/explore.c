@@ -141,6 +141,7 @@ static int explore_main(int argc, char **argv) {
   if (!status) status = exploration_search(&self);
   if (!status && self.by_test) status = exploration_examine(&self);
   if (!status) status = exploration_explain(&self);
+  self.complete &= !outcomes_show_chance(&self);
   progress_clear();
   for (size_t i = 0; i < self.outcome_count; i++) { /* A closed pipe may end the report. */
     rondo_world_destroy(self.outcomes[i].first.world);

@@ -61,6 +61,9 @@ void outcome_add(exploration *self, trial *trial);
 bool outcome_is_shown(const exploration *self, const outcome *outcome);
 bool outcomes_raise_alarm(const exploration *self);
 
+/* Whether an outcome or a test has turned out to depend on more than its schedule. */
+bool outcomes_show_chance(const exploration *self);
+
 /* Puts the usual one first, and the others in the order of the runs that first gave them. */
 void outcomes_sort(exploration *self);
 void outcome_set_token(outcome *outcome, const rondo_world *world);

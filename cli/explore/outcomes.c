@@ -94,6 +94,15 @@ bool outcomes_raise_alarm(const exploration *self) {
   return false;
 }
 
+bool outcomes_show_chance(const exploration *self) {
+  for (const outcome *each = self->outcomes; each < self->outcomes + self->outcome_count; each++)
+    if (each->is_unsteady || (self->outcome_count > 1 && each->explanation && !*each->explanation))
+      return true;
+  EACH_TEST (each, &self->suite)
+    if (each->is_unsteady) return true;
+  return false;
+}
+
 static int compare_outcomes(const void *one, const void *other) {
   return compare_runs(&((const outcome *)one)->first, &((const outcome *)other)->first);
 }

@@ -6,6 +6,7 @@
 const path = require('node:path');
 const { setTimeout } = require('node:timers');
 const { followPlaces } = require('../schedule/index.js');
+const { forgetWaits } = require('../schedule/timers.js');
 const { failureOf } = require('./failure.js');
 
 /**
@@ -73,6 +74,7 @@ function enterScope(text) {
   for (let i = 0; i < text.length; i++) scope = Math.imul(scope ^ text.charCodeAt(i), 0x01000193);
   scope = scope >>> 0 || 1;
   addon.runnersScope(scope);
+  forgetWaits();
   leaks?.forgetCause();
   return scope;
 }

@@ -46,7 +46,9 @@ function start(addon) {
       });
     },
 
-    afterTurn() {
+    /** @param {number} hasMoved Whether the loop has done anything since the last poll. */
+    beforePoll(hasMoved) {
+      if (!hasMoved && turns !== 0) return;
       looks = 0;
       const isChoice = ++turns <= TURNS_IN_A_ROW || (turns > 0 && (turns & (turns - 1)) === 0);
       if (!isChoice || collections >= MAX_COLLECTIONS) return;

@@ -71,10 +71,8 @@ function followValues(addon) {
   addon.scheduleBeforePoll((hasMoved, delayed, delayedLong) => {
     // First, so that no timer that is over keeps its garbage.
     if (timers) tellTimers(delayed, delayedLong, timers);
-    if (hasMoved) {
-      nextTurn();
-      garbage.afterTurn();
-    }
+    if (hasMoved) nextTurn();
+    garbage.beforePoll(hasMoved);
     return timers;
   });
 }

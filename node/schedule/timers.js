@@ -28,6 +28,9 @@ const MAX_TIMERS = 500;
 
 const { max, min } = Math;
 
+/** @type {Map<string, number>} How long events have waited for each site, in the present test. */
+const waited = new Map();
+
 /**
  * @param {import('./index.js').Addon} addon
  * @returns {(delayed: number, delayedLong: number, told: Float64Array) => void} Fills in a rondo_engine_timers.
@@ -35,8 +38,6 @@ const { max, min } = Math;
 function start(addon) {
   /** @type {Map<Timeout, Watched>} */
   const timers = new Map();
-  /** @type {Map<string, number>} How long events have waited for each site. */
-  const waited = new Map();
   /** From `_idleStart` to the loop's clock. A tick between the two reads can only make it seem less. */
   let base = -Infinity;
   /** Until then, there may be long timers that were not kept. */
@@ -91,4 +92,4 @@ function start(addon) {
   };
 }
 
-module.exports = { start };
+module.exports = { forgetWaits: () => waited.clear(), start };

@@ -60,7 +60,10 @@ static rondo_time long_limit(rondo_time hold_until) {
 }
 
 rondo_time delay_limit(rondo_time hold_until) {
-  rondo_time limit = long_limit(hold_until);
+  rondo_time limit = long_limit(hold_until), waited_until = this_world->long_delay_end;
+  /* What has waited for a timer may also wait for what that timer begins at once. */
+  bool has_waited = waited_until && hold_until - this_world->schedule.max_delay < waited_until;
+  if (has_waited && limit < waited_until + TIMER_SLACK) limit = waited_until + TIMER_SLACK;
   return limit > hold_until ? limit : hold_until;
 }
 
@@ -80,6 +83,7 @@ bool delay_toward(rondo_time deadline, rondo_time hold_until) {
   rondo_time duration = less(until, this_world->now);
   *(is_long ? &this_world->long_delays : &this_world->delayed) += duration;
   this_world->all_delays += duration;
+  if (is_long) this_world->long_delay_end = until;
   clock_pass_until(until);
   return true;
 }

@@ -129,6 +129,7 @@ typedef struct world_state {
   _Atomic rondo_time delayed;     /* how much of the allowance for delays is used */
   _Atomic rondo_time stalled;     /* the part of that for which a loop itself was held up */
   _Atomic rondo_time all_delays, long_delays; /* of the whole run */
+  _Atomic rondo_time long_delay_end;          /* of the last, or 0 */
   _Atomic rondo_time late_until, lateness;    /* an engine's reads add so much more, until then */
   atomic_uint long_jobs, slow_answers;
 

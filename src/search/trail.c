@@ -5,12 +5,6 @@
 #include "schedule/hash.h"
 #include "schedule/world.h"
 
-unsigned trail_size(uint32_t length) {
-  unsigned size = length ? 1 : 0;
-  while (size && size < RONDO_TRAIL_SIZE && UINT32_C(1) << (size - 1) < length) size++;
-  return size;
-}
-
 /* Which checksum ends with the choice of this number, from 1; or -1. */
 static int checksum_at(uint32_t number, uint32_t length) {
   if (number == length) return (int)trail_size(length) - 1;

@@ -3,9 +3,13 @@
 #ifndef SEARCH_TRAIL_H
 #define SEARCH_TRAIL_H
 
-#include <stdint.h>
+#include <rondo/schedule.h>
 
 /* How many checksums a run of so many choices has. */
-unsigned trail_size(uint32_t length);
+static inline unsigned trail_size(uint32_t length) {
+  unsigned size = length ? 1 : 0;
+  while (size && size < RONDO_TRAIL_SIZE && UINT32_C(1) << (size - 1) < length) size++;
+  return size;
+}
 
 #endif

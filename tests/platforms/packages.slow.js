@@ -21,7 +21,7 @@ for (const { name, arch, libc, node, program } of platforms) {
     const prefix = path.join(directory, `rondo-${version}-${name}`);
     assertPortable(prefix);
     assertPrints(run(`${prefix}/bin/rondo`, ['run', '--', program]), 'rondo\n');
-    assert.match(run(`${prefix}/bin/rondo`, ['trace', '--', program]).stderr, /timers +timer/);
+    assert.match(run(`${prefix}/bin/rondo`, ['trace', '--', program]).stderr, /timers +2 +on_timer +timer/);
     if (!node) return;
     const served = run(`${prefix}/bin/rondo`, ['run', '--stats', '--', node, 'app.js'], { cwd });
     assert.match(served.stdout, /^hello\n/);

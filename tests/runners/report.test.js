@@ -114,6 +114,17 @@ test('a failure that random numbers cause is pinned, and a race is not', withNod
   }
 });
 
+test('tests that sleep on one line are each given a long delay', withNode, () => {
+  const suite = projectWithRunners({ 'sleeps.test.js': `for (const name of 'abc') it(name, async () => {
+    let found;
+    require('node:fs').stat('.', () => (found = true));
+    await new Promise((resolve) => setTimeout(resolve, 40));
+    require('node:assert')(found);
+  });` });
+  const { tests } = JSON.parse(explore(suite, ['--json', '--by', 'exit'], nodeTest.command).stdout);
+  assert.deepEqual(tests.map(({ name }) => name), ['a', 'b', 'c']);
+});
+
 test('a failure that no schedule brings back is said to have no reason', withNode, () => {
   const once = `it('fails once', () => {
     if (!require('node:fs').existsSync('mark')) throw require('node:fs').writeFileSync('mark', '') ?? new Error('first');

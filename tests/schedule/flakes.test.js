@@ -13,7 +13,7 @@ const { explore, node, plainOnly, replay, script } = require('./exploring');
 const full = Boolean(process.env.RONDO_TEST_FULL);
 
 const HEAD = `const fs = require('fs'), crypto = require('crypto'), { spawn } = require('child_process'), { once } = require('events'),
-  { setTimeout: sleep, setImmediate: turn } = require('timers/promises'), ok = require('assert').ok, isChild = process.argv.includes('child');`;
+  { setTimeout: sleep } = require('timers/promises'), ok = require('assert').ok, isChild = process.argv.includes('child');`;
 
 const sleepsForStat = (time) => `
   let found = false;
@@ -46,7 +46,7 @@ const kinds = {
   'garbage is collected': [5, /garbage was collected/, `
     const kept = [], cached = (() => new WeakRef(kept[0] = {}))(); // cause
     if (!FIXED) kept.pop();
-    for (let i = 0; i < 3; i++) await turn();
+    await fs.promises.stat('.');
     ok(cached.deref(), kept);`],
   'a copy is half done': [5, /half done/, `
     const [from, to] = ['from', 'to'].map((name) => __filename + name + process.pid);
@@ -80,7 +80,7 @@ const kinds = {
     const [writer, reader] = [connect(), connect()];
     await Promise.all([writer, reader].map((socket) => once(socket, 'connect')));
     const added = ask(writer, '+' + key);
-    if (FIXED) await added;
+    await (FIXED ? added : sleep(20));
     ok((await ask(reader, '?' + key)) === 'true');`],
 };
 

@@ -43,6 +43,11 @@ test('not every order was tried if the program has read the date, drawn a number
   assert.deepEqual(['0', 'Date.now()', 'Math.random()', 'new WeakRef({})'].map(isComplete), [true, false, false, false]);
 });
 
+test('nor if its output depends on what a schedule does not control', plainOnly, () => {
+  const { outcomes, complete } = explore(['--runs', 12], script('setImmediate(console.log, process.pid)'));
+  assert.deepEqual([outcomes.length > 1, complete], [true, false]);
+});
+
 test('keys are never drawn from a pinned seed, and a plain run pins nothing', plainOnly, () => {
   const command = script(`
     const crypto = require('crypto'), fs = require('fs'), id = crypto.randomUUID();
