@@ -30,6 +30,13 @@ const { max, min } = Math;
 
 /** @type {Map<string, number>} How long events have waited for each site, in the present test. */
 const waited = new Map();
+/** @type {{site: string, delayedLong: number} | undefined} The timer of the last poll. */
+let offered;
+
+function forgetWaits() {
+  waited.clear();
+  offered = undefined;
+}
 
 /**
  * @param {import('./index.js').Addon} addon
@@ -42,8 +49,6 @@ function start(addon) {
   let base = -Infinity;
   /** Until then, there may be long timers that were not kept. */
   let blindUntil = 0;
-  /** @type {{site: string, delayedLong: number} | undefined} */
-  let offered;
 
   /** @type {(id: number, type: string, trigger: number, resource: any) => void} */
   function init(id, type, trigger, timer) {
@@ -92,4 +97,4 @@ function start(addon) {
   };
 }
 
-module.exports = { forgetWaits: () => waited.clear(), start };
+module.exports = { forgetWaits, start };

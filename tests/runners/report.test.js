@@ -121,7 +121,7 @@ test('tests that sleep on one line are each given a long delay', withNode, () =>
     await new Promise((resolve) => setTimeout(resolve, 40));
     require('node:assert')(found);
   });` });
-  const { tests } = JSON.parse(explore(suite, ['--json', '--by', 'exit'], nodeTest.command).stdout);
+  const { tests } = JSON.parse(explore(suite, ['--json', '--runs', '4'], nodeTest.command).stdout);
   assert.deepEqual(tests.map(({ name }) => name), ['a', 'b', 'c']);
 });
 

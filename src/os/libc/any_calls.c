@@ -1,6 +1,5 @@
 /* System calls whose functions musl lacks. A glibc build takes these too, so that musl can load it.
  */
-#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -17,8 +16,3 @@ ssize_t preadv2(int fd, const struct iovec *pieces, int count, off_t offset, int
 }
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
-
-#ifdef __aarch64__
-/* GCC's atomics ask for the processor's features by glibc's own name for this. */
-unsigned long __getauxval(unsigned long type) { return getauxval(type); }
-#endif
