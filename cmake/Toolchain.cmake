@@ -20,6 +20,8 @@ if(RONDO_LIBC STREQUAL "musl")
   # What musl-gcc passes to GCC, with its paths under the sysroot (%R).
   file(READ "${RONDO_SYSROOT}/usr/lib/${RONDO_ARCH}-linux-musl/musl-gcc.specs" specs)
   string(REPLACE "/usr/" "%R/usr/" specs "${specs}")
+  # Its shared C library is in /lib, which in a sysroot is no link to /usr/lib.
+  string(REPLACE "-L%R/usr/" "-L%R/lib/${RONDO_ARCH}-linux-musl -L%R/usr/" specs "${specs}")
   file(WRITE ${CMAKE_BINARY_DIR}/musl.specs "${specs}")
   # Debian builds no library for musl, so the kernel's headers and the others' are glibc's copies.
   set(headers "${RONDO_SYSROOT}/usr/include")

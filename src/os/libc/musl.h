@@ -41,6 +41,8 @@ static inline char *gnu_basename(const char *path) {
 }
 #define basename gnu_basename
 
+#define pthread_atfork either_atfork /* see musl_atfork.c */
+
 int statx(int directory, const char *path, int flags, unsigned fields, struct statx *status);
 ssize_t preadv2(int fd, const struct iovec *pieces, int count, off_t offset, int flags);
 const char *strerrorname_np(int error);
