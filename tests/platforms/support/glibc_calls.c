@@ -1,4 +1,5 @@
 /* Debian has cmocka and libuv only for glibc. With these functions, musl can run them too. */
+#undef pthread_atfork /* src/os/libc/musl.h would lead it back here. */
 #include <fcntl.h>
 #include <pthread.h>
 #include <setjmp.h>
