@@ -134,7 +134,7 @@ static void turn_with_calls_forbidden(void *unused) {
   rondo_loop *loop = default_loop();
   exercise(loop);
   filter_call(SYS_io_uring_enter, SECCOMP_RET_KILL_PROCESS);
-  filter_call(SYS_epoll_wait, SECCOMP_RET_KILL_PROCESS);
+  filter_call(SYS_epoll_pwait, SECCOMP_RET_KILL_PROCESS);
   for (int turn = 0; turn < 1000; turn++) assert_int_equal(rondo_run_turn(loop, false), 1);
   _exit(0);
 }
