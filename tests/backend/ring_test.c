@@ -82,6 +82,7 @@ static void run_under_filter(void *context) {
 }
 
 static void epoll_takes_over_under_a_filter_that_refuses_or_kills(void **state) {
+  skip_if_emulated("seccomp filters");
   (void)state;
   refusal refusals[] = {
       {SYS_io_uring_setup, SECCOMP_RET_ERRNO | EPERM, -EPERM},
@@ -125,6 +126,7 @@ static void wait_without_epoll_pwait2(void *unused) {
 }
 
 static void timers_work_on_a_kernel_without_precise_waits(void **state) {
+  skip_if_emulated("seccomp filters");
   (void)state;
   assert_child_passes(wait_without_epoll_pwait2, NULL);
 }

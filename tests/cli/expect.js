@@ -4,7 +4,7 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
-const { rondo, tempDir, testProgram } = require('../support/rondo');
+const { buildDir, rondo, tempDir, testProgram } = require('../support/rondo');
 
 const directory = tempDir();
 
@@ -20,7 +20,7 @@ function writeProgram(name, contents, mode = 0o755) {
 
 // Debian's libuv.so with one function renamed, as if a later release had added it.
 function futureLibuv() {
-  const libuv = fs.readFileSync(/shared, in (.*)/.exec(rondo(['info', host('shared')]).stdout)[1]);
+  const libuv = fs.readFileSync(/^UV_LIBRARY:FILEPATH=(.*)/m.exec(fs.readFileSync(path.join(buildDir, 'CMakeCache.txt'), 'utf8'))[1]);
   libuv.write('uv_teleport', libuv.indexOf('\0uv_cpu_info\0') + 1);
   return writeProgram('libuv.so.1', libuv);
 }

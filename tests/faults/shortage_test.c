@@ -96,6 +96,8 @@ static void a_passed_descriptor_that_finds_no_room_leaves_an_error_in_its_place(
   assert_int_equal(rondo_received_fd_take(pair[1]), -EAGAIN);
 }
 
+#ifndef RONDO_EMULATED /* qemu has no seccomp filters. */
+
 /* As when fs.epoll.max_user_watches is used up. */
 static void a_descriptor_for_which_epoll_has_no_room_is_served_without_spinning(void) {
   int ends[2], got = 0;
@@ -131,13 +133,17 @@ static void timers_work_under_a_filter_that_refuses_precise_waits_with_any_error
   assert_true(after.ru_nvcsw > before.ru_nvcsw); /* It slept. */
 }
 
+#endif
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       child_test(with_no_descriptor_at_all_a_listener_rests_and_then_takes_who_waited),
       child_test(a_passed_descriptor_that_finds_no_room_leaves_an_error_in_its_place),
+#ifndef RONDO_EMULATED
       child_test(a_descriptor_for_which_epoll_has_no_room_is_served_without_spinning),
       child_test(timers_work_under_a_filter_that_kills_on_precise_waits),
       child_test(timers_work_under_a_filter_that_refuses_precise_waits_with_any_error),
+#endif
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

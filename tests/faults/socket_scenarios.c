@@ -201,7 +201,9 @@ static bool set_udp_options(rondo_handle *socket) {
   rondo_address group, interface = loopback(0);
   CHECK(rondo_address_parse(&group, "239.255.0.1", 0) == 0);
   return ok(rondo_udp_set(socket, RONDO_UDP_TTL, 1)) &&
+#ifndef RONDO_EMULATED /* qemu has no IP_MULTICAST_IF. */
          ok(rondo_udp_set_multicast_interface(socket, &interface)) &&
+#endif
          ok(rondo_udp_join(socket, &group, &interface, NULL)) &&
          ok(rondo_udp_leave(socket, &group, &interface, NULL));
 }

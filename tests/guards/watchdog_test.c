@@ -116,6 +116,7 @@ static void stall_in_child(void *loop) {
 }
 
 static void the_child_of_a_fork_is_watched(void **state) {
+  skip_if_emulated("new threads after a fork");
 #ifdef __SANITIZE_THREAD__
   skip(); /* TSan takes the child's thread for the parent's, whose stack it gets. */
 #endif

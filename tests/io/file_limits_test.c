@@ -45,6 +45,7 @@ static void give_up_root(void *unused) {
 }
 
 static void an_operation_has_no_rights_that_the_process_gave_up(void **state) {
+  skip_if_emulated("second user in its namespace");
   (void)state;
   if (geteuid()) {
     print_message("only root can change its user\n");
@@ -68,6 +69,7 @@ static void read_under_filter(void *context) {
 }
 
 static void files_work_where_newer_system_calls_are_refused(void **state) {
+  skip_if_emulated("seccomp filters");
   (void)state;
   rule rules[] = {
       {SYS_openat2, SECCOMP_RET_ALLOW},          {SYS_openat2, SECCOMP_RET_ERRNO | ENOSYS},
@@ -89,6 +91,7 @@ static void read_where_nobody_has_asked(void *unused) {
 }
 
 static void files_need_no_fork_and_no_newer_call_under_an_unknown_filter(void **state) {
+  skip_if_emulated("seccomp filters");
   (void)state;
   assert_child_passes(read_where_nobody_has_asked, NULL);
 }

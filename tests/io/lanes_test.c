@@ -168,6 +168,7 @@ static void work_at_the_thread_limit(void *unused) {
 }
 
 static void every_lane_works_when_no_more_threads_can_be_had(void **state) {
+  skip_if_emulated("second user in its namespace");
   (void)state;
   assert_child_passes(work_at_the_thread_limit, NULL);
 }

@@ -203,6 +203,7 @@ static void a_detached_child_leads_its_session(void **state) {
 }
 
 static void only_the_child_changes_its_user(void **state) {
+  skip_if_emulated("second user in its namespace");
   rondo_spawn_options options = {.argv = SHELL("echo $(id -u) $(id -G)"),
                                  .flags = RONDO_SPAWN_SET_UID | RONDO_SPAWN_SET_GID,
                                  .uid = getuid() ? 0 : NOBODY,

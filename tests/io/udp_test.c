@@ -195,6 +195,7 @@ static void a_port_is_taken_until_the_close(void **state) {
 }
 
 static void a_member_gets_the_groups_datagrams_on_loopback(void **state) {
+  skip_if_emulated("IP_MULTICAST_IF");
   endpoint member = open_on(*state, "239.255.0.7", 0), sender = open_local(*state);
   const rondo_address *loopback = &sender.address;
   assert_ok(rondo_udp_join(member.socket, &member.address, loopback, loopback));

@@ -62,6 +62,7 @@ static void finish_the_parents_jobs(void *loop) {
 }
 
 static void jobs_in_the_pool_are_cancelled_in_the_child_only(void **state) {
+  skip_if_emulated("new threads after a fork");
   sem_init(&gate, 0, 0);
   for (int i = 0; i < 6; i++) rondo_queue_work(*state, wait_at_gate, log_status, NULL);
   assert_child_passes(finish_the_parents_jobs, *state);

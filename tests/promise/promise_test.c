@@ -286,6 +286,7 @@ static void settle_without_memory(void *context) {
 }
 
 static void settling_needs_no_memory(void **state) {
+  skip_if_emulated("limit on memory");
   (void)state;
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
   skip(); /* their allocators end the process when they are refused memory */

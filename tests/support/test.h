@@ -16,4 +16,11 @@
     if (ok_result < 0) fail_msg("%s gave %lld", #call, ok_result); \
   } while (0)
 
+/* Skips a test that qemu cannot run. */
+#ifdef RONDO_EMULATED
+#define skip_if_emulated(lack) (print_message("qemu has no %s\n", lack), skip())
+#else
+#define skip_if_emulated(lack) (void)(lack)
+#endif
+
 #endif

@@ -79,6 +79,7 @@ static void receive_all(uv_loop_t *loop) {
 }
 
 static void only_a_member_gets_the_groups_datagrams(void **state) {
+  skip_if_emulated("IP_MULTICAST_IF");
   open_both(*state);
   send_text("before", GROUP);
   assert_ok(uv_udp_set_membership(&member, GROUP, INTERFACE, UV_JOIN_GROUP));
@@ -100,6 +101,7 @@ static int set_source(const char *source, uv_membership membership) {
 }
 
 static void a_member_may_name_its_sources(void **state) {
+  skip_if_emulated("IP_MULTICAST_IF");
   open_both(*state);
   assert_ok(set_source("fd00::2", UV_JOIN_GROUP));
   send_text("stranger", GROUP);

@@ -63,6 +63,7 @@ static void add_filter_midway(void *unused) {
 }
 
 static void a_program_survives_a_filter_that_it_adds_late(void **state) {
+  skip_if_emulated("seccomp filters");
   (void)state;
   temp_file("read", "some text");
   assert_child_passes(add_filter_midway, NULL);

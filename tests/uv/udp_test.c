@@ -112,7 +112,9 @@ static void options_check_their_values_and_need_a_socket(void **state) {
   assert_ok(uv_udp_set_membership(&udp, "239.255.0.7", "127.0.0.1", UV_JOIN_GROUP));
   assert_ok(uv_udp_set_ttl(&udp, 1));
   assert_int_equal(uv_udp_set_multicast_interface(&udp, "no address"), UV_EINVAL);
+#ifndef RONDO_EMULATED /* qemu has no IP_MULTICAST_IF. */
   assert_ok(uv_udp_set_multicast_interface(&udp, "127.0.0.1"));
+#endif
 }
 
 int main(void) {
