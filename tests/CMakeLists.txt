@@ -143,7 +143,8 @@ endforeach()
 
 if(CMAKE_CROSSCOMPILING)
   # qemu has no openat2, so nothing runs inline.
-  set_tests_properties(io/file_inline:epoll io/file_scanner:epoll PROPERTIES DISABLED ON)
+  set_tests_properties(io/file_inline:epoll io/file_mount:epoll io/file_scanner:epoll
+                       PROPERTIES DISABLED ON)
 endif()
 
 # A mount in any namespace fails the cached lookups that are under way, which tests count on.

@@ -58,6 +58,7 @@ static void rest(stream *listener) {
 static void deliver(stream *listener, int fd) {
   rondo_loop *loop = listener->handle.loop;
   stream_listener calls = listener->listener;
+  if (fd >= 0) take_spare(stream_service_of(listener)); /* A shortage may have cost it. */
   if (!calls.connection_flags) {
     DISPATCH(loop, RONDO_KIND_ACCEPT, listener->handle.from, calls.with_fd, calls.context, fd);
     return;

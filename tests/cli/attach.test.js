@@ -11,6 +11,9 @@ const guest = !!process.env.RONDO_GUEST;
 const asChild = (...command) => (guest ? [host('starter'), ...command] : ['sh', '-c', '"$@"; exit $?', 'sh', ...command]);
 const allocatorReport = 'helper yes, loop yes\nhelper no, loop no\n';
 
+// Under qemu, `rondo info` cannot start the dynamic linker to list a program's libraries.
+const isEmulated = Boolean(process.env.RONDO_EMULATED);
+
 for (const [name, how] of [
   ['shared', /shared, in .*libuv\.so.*\nattaches: yes, through the dynamic linker/],
   ['exported_pie', /static\nattaches: yes, by redirecting 1\d\d functions/],
@@ -22,6 +25,7 @@ for (const [name, how] of [
     if (name !== 'bundled') assertPrints(run(host(name)), 'libuv\n');
     assertPrints(rondoRun([host(name)]), 'rondo\n');
     assertPrints(rondoRun(asChild(host(name))), 'rondo\n');
+    if (isEmulated && !name.startsWith('exported')) return;
     const info = rondo(['info', host(name)]);
     assert.match(info.stdout, how);
     assert.equal(info.status, 0);
@@ -54,6 +58,7 @@ for (const [name, reason, toldOfChild, env] of [
     const child = rondoRun(asChild(host(name)), { env });
     if (toldOfChild) assertOwnLoop(child, reason);
     else assertPrints(child, 'libuv\n');
+    if (isEmulated && name === 'shared') return;
     const info = rondo(['info', host(name)], { env });
     assert.match(info.stdout, reason);
     assert.equal(info.status, 1);
@@ -100,7 +105,7 @@ test('a libuv that the user preloads does not hide the layer', { skip: !!sanitiz
   assertPrints(rondoRun([host('shared')], { env: { LD_PRELOAD: 'libuv.so.1' } }), 'rondo\n');
 });
 
-test('where code may not be made writable, only a shared libuv attaches', { skip: !!process.env.RONDO_EMULATED }, () => {
+test('where code may not be made writable, only a shared libuv attaches', { skip: isEmulated }, () => {
   const restricted = (command, env) => run(host('restrict'), ['code', rondoPath, 'run', ...command], { env });
   assertOwnLoop(restricted([host('exported_pie')]), /may not make code writable \(EPERM\)/);
   assertOwnLoop(restricted([host('shared')], future), /uv_teleport/);

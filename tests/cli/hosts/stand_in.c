@@ -10,6 +10,12 @@ STAND_IN(uv_close)
 STAND_IN(uv_loop_fork)
 STAND_IN(uv_loop_init)
 STAND_IN(uv_print_all_handles)
-STAND_IN(uv_run)
+
+/* On arm64 the jumps of short functions go into a long one. */
+__attribute__((aligned(16))) void uv_run(void) {
+  __asm__ volatile(".rept 64; nop; .endr");
+  abort();
+}
+
 STAND_IN(uv_walk)
 STAND_IN(pads_the_one_before)
