@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define _UINTPTR_T /* cmocka would make its own, and on arm64 with musl a wrong one. */
 #include <cmocka.h>
 
 /* For results that are 0 or more on success. A failure shows the negative errno. */
