@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #pragma GCC visibility push(default)
@@ -44,6 +45,7 @@ void *__memmove_chk(void *to, const void *from, size_t size, size_t room) {
 void __longjmp_chk(sigjmp_buf place, int value) { siglongjmp(place, value); }
 int __open64_2(const char *path, int flags) { return open(path, flags); }
 char *__realpath_chk(const char *path, char *resolved) { return realpath(path, resolved); }
+unsigned long __getauxval(unsigned long type) { return getauxval(type); }
 long __sysconf(int name) { return sysconf(name); }
 const char *gnu_get_libc_version(void) { return "2.36"; }
 
