@@ -45,7 +45,7 @@ void *__memmove_chk(void *to, const void *from, size_t size, size_t room) {
 void __longjmp_chk(sigjmp_buf place, int value) { siglongjmp(place, value); }
 int __open64_2(const char *path, int flags) { return open(path, flags); }
 char *__realpath_chk(const char *path, char *resolved) { return realpath(path, resolved); }
-unsigned long __getauxval(unsigned long type) { return getauxval(type); }
+__attribute__((weak)) unsigned long __getauxval(unsigned long type) { return getauxval(type); }
 long __sysconf(int name) { return sysconf(name); }
 const char *gnu_get_libc_version(void) { return "2.36"; }
 
