@@ -91,7 +91,10 @@ test("a library's destructor may still use the pool", () => {
   assertPrints(loadLate('libtidy.so', 'tidy_start'), 'done 0\ndone 0\n');
 });
 
-test('a late libuv with an unknown function keeps its loop and its allocator', () => {
+// Debian's libuv is for glibc, whose mutexes on arm64 make a loop larger than a program for musl thinks.
+const loopsDiffer = isEmulated && /musl/.test(process.env.RONDO_BUILD_DIR);
+
+test('a late libuv with an unknown function keeps its loop and its allocator', { skip: loopsDiffer }, () => {
   assertOwnLoop(loadLate('libplugin.so', 'report_run', future), /uv_teleport/);
   assertOwnLoop(loadLate('libplugin.so', 'report_allocator', future), /uv_teleport/, allocatorReport);
 });

@@ -133,7 +133,8 @@ for (const [index, [when, source]] of Object.entries(removals).entries())
       ${source}`);
     const running = await startReady(t, ['run', '--why-alive', ...command]);
     assert.equal(await running.end(signal), signal);
-    assert.deepEqual(listsIn(running.stderr), [['interval of 600000 ms, made at removed.js:1']]);
+    // The listener's handle may still be closing.
+    assert.deepEqual(listsIn(running.stderr).map((list) => list.filter((line) => line !== 'close')), [['interval of 600000 ms, made at removed.js:1']]);
   });
 
 test('a program that signals itself runs no further', { skip: Boolean(sanitizer) }, async (t) => {

@@ -48,7 +48,9 @@ static void another_thread_may_start_and_close_things_during_a_callback(void **s
 static uv_tcp_t connection;
 
 static bool main_thread_sleeps(void) {
-  FILE *status = fopen("/proc/self/stat", "r");
+  char path[64]; /* qemu makes up /proc/self/stat. */
+  snprintf(path, sizeof path, "/proc/self/task/%d/stat", getpid());
+  FILE *status = fopen(path, "r");
   char state = 0;
   assert_int_equal(fscanf(status, "%*d (%*[^)]) %c", &state), 1);
   fclose(status);
