@@ -137,17 +137,18 @@ const network = [
   inNode('streamed-response', 'streamed-response', 1, SERVED),
 ];
 
+const services = [...network, inNode('spawn-from-1gb', 'spawn-from-1gb', 20, { goal: { ratio: 10 } })];
+
 /** @type {Row[]} */
-const services = [
-  ...network,
-  ...network.map((row) => ({
-    ...row,
-    name: `p99-${row.name}`,
-    metric: /** @type {const} */ ('p99'),
-    goal: NO_WORSE,
-  })),
-  inNode('spawn-from-1gb', 'spawn-from-1gb', 20, { goal: { ratio: 10 } }),
-];
+const tails = network.map((row) => ({ ...row, name: `p99-${row.name}`, metric: 'p99', goal: NO_WORSE }));
+
+/**
+ * Throughput is too noisy to show a loss of 3%. This can.
+ * @type {Row[]}
+ */
+const sideBySide = network
+  .filter((row) => row.load === 'http' && row !== fastifyRedis)
+  .map((row) => ({ ...row, name: `cpu-${row.name}`, count: 2, placement: 'together', metric: 'cpu' }));
 
 const HELD = /** @type {const} */ ({ load: 'stamps', width: 20 });
 const PIECES = { workload: 'echo-in-pieces', contenders: NODE };
@@ -168,7 +169,7 @@ const squeezedServices = /** @type {const} */ (['one-cpu', 'busy']).flatMap((pla
   network.map((row) => ({ ...row, name: `${row.name}-${placement}`, placement, goal: NO_WORSE })),
 );
 
-const besideBun = network.map((row) => ({
+const besideBun = network.slice(0, 5).map((row) => ({
   ...row,
   name: `bun-${row.name}`,
   contenders: ['node', 'node-epoll', 'bun'],
@@ -291,13 +292,15 @@ const squeezed = (placement) =>
  * @type {Record<string, { rows: Row[], charted?: string }>}
  */
 const groups = {
-  services: { rows: services },
+  services: { rows: services, charted: 'Services' },
+  tails: { rows: tails },
+  'side-by-side': { rows: sideBySide },
   batching: { rows: batching },
   'squeezed-services': { rows: squeezedServices },
   bun: { rows: besideBun },
-  real: { rows: real, charted: 'Whole programs under Node' },
-  node: { rows: node, charted: 'Single calls of Node' },
-  core: { rows: core, charted: 'Against libuv' },
+  real: { rows: real, charted: 'Other whole programs' },
+  node: { rows: node },
+  core: { rows: core },
   http: { rows: http },
   cost: { rows: cost },
   growth: { rows: growth },
