@@ -80,6 +80,7 @@ function sendFile(request, response) {
   fs.stat(file, (error, stat) => {
     if (error) return void response.writeHead(404).end();
     response.writeHead(200, { 'Content-Type': 'text/html', 'Content-Length': stat.size });
+    if (response.destroyed) return; // wrk has gone.
     pipeline(fs.createReadStream(file), response, () => {});
   });
 }
