@@ -6,6 +6,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
 const { backends, buildDir, run, sanitizer, sourceDir, tempDir } = require('../support/rondo');
+const { chart } = require('../../bench/runner/chart');
 const { groups } = require('../../bench/runner/rows');
 
 const skip = sanitizer !== '' && 'the benchmark is for optimised builds';
@@ -41,7 +42,8 @@ test('the workloads give right results, and a report', { skip }, () => {
   const ran = bench([...rows, ...size, '--only', only, '--save', saved, '--docs', directory]);
   assert.equal(ran.status, 0, ran.stdout + ran.stderr);
 
-  const { results } = JSON.parse(fs.readFileSync(saved, 'utf8'));
+  const report = JSON.parse(fs.readFileSync(saved, 'utf8'));
+  const { results } = report;
   assert.deepEqual(
     results.map((result) => result.name),
     rows,
@@ -54,7 +56,7 @@ test('the workloads give right results, and a report', { skip }, () => {
     /^before\n[^]*\| turn \| CPU \| ≥ 5× \|[^]*\nnot run\n.*\nafter\n$/,
   );
   assert.doesNotMatch(fs.readFileSync(page, 'utf8'), /stale/);
-  assert.doesNotMatch(fs.readFileSync(path.join(directory, 'docs/performance.svg'), 'utf8'), /NaN|Infinity/);
+  assert.doesNotMatch(chart(report), /NaN|Infinity/);
 });
 
 test('the load generator fails a server that answers wrongly', { skip }, () => {
