@@ -50,24 +50,12 @@ static rondo_time begin_scope(world_state *world, scope_reads *reads, uint32_t s
                                  : (RONDO_SECOND - ends % RONDO_SECOND) % RONDO_SECOND;
 }
 
-/* The first midnight, or new year, after a date. */
-static rondo_time midnight_after(rondo_time date, bool of_year, bool is_local) {
-  time_t seconds = (time_t)(date / RONDO_SECOND);
-  struct tm day = {0};
-  (is_local ? localtime_r : gmtime_r)(&seconds, &day);
-  struct tm next = {.tm_year = day.tm_year + of_year,
-                    .tm_mon = of_year ? 0 : day.tm_mon,
-                    .tm_mday = of_year ? 1 : day.tm_mday + 1,
-                    .tm_isdst = -1};
-  return (rondo_time)(is_local ? mktime(&next) : timegm(&next)) * RONDO_SECOND;
-}
-
 static void begin_before_midnight(world_state *world, rondo_choice_type type, uint32_t key) {
   const rondo_decision *decision = schedule_find(&world->schedule, key);
   if (!decision || !decision->value || world->date_is_real) return;
   rondo_time lead = decision->value / 2 * RONDO_SECOND;
-  world->midnight = midnight_after(world->real_start + RONDO_SECOND + lead,
-                                   type == RONDO_CHOICE_YEAR_END, decision->value % 2);
+  world->midnight = date_midnight_after(world->real_start + RONDO_SECOND + lead,
+                                        type == RONDO_CHOICE_YEAR_END, decision->value % 2);
   world->date_at_start = world->midnight - lead;
   log_boundary(world, 0, type, *decision);
 }

@@ -11,6 +11,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "os/monotonic.h"
@@ -38,6 +39,20 @@ static rondo_time whole_milliseconds(rondo_time time) { return time - time % RON
 static rondo_time date_at(rondo_time time) {
   if (time < this_world->late_until) time = this_world->late_until;
   return time - this_world->start + this_world->date_at_start;
+}
+
+rondo_time date_midnight_after(rondo_time date, bool of_year, bool is_local) {
+  time_t seconds = (time_t)(date / RONDO_SECOND);
+  struct tm day = {0};
+  (is_local ? localtime_r : gmtime_r)(&seconds, &day);
+  do {
+    day = (struct tm){.tm_year = day.tm_year + of_year,
+                      .tm_mon = of_year ? 0 : day.tm_mon,
+                      .tm_mday = of_year ? 1 : day.tm_mday + 1,
+                      .tm_isdst = -1};
+    seconds = is_local ? mktime(&day) : timegm(&day);
+  } while (!of_year && day.tm_mday == 1);
+  return (rondo_time)seconds * RONDO_SECOND;
 }
 
 void date_begin(world_state *world) {

@@ -8,6 +8,10 @@
 rondo_time date_real(void);
 rondo_time date_real_coarse(void);
 
+/* The first new year after a date; or the first midnight that ends a day and no month, so that a
+ * token which asks for it does the same on whichever day it is replayed. */
+rondo_time date_midnight_after(rondo_time date, bool of_year, bool is_local);
+
 /* Sets the date of a new world. */
 void date_begin(world_state *world);
 
