@@ -5,6 +5,7 @@
 const assert = require('node:assert/strict');
 const { spawnSync } = require('node:child_process');
 const path = require('node:path');
+const { stripVTControlCharacters } = require('node:util');
 
 const RACY_TESTS = 3;
 
@@ -29,6 +30,6 @@ const elapsed = Number(process.hrtime.bigint() - start);
 if (error) throw error;
 
 // By itself the suite may pass or fail, since it has races.
-if (words.length === 0) assert.match(stdout + stderr, /\b1[1-4] pass|pass 1[1-4]\b/);
+if (words.length === 0) assert.match(stripVTControlCharacters(stdout + stderr), /\b1[1-4] pass|pass 1[1-4]\b/);
 else assert.equal(stdout.match(/^ {2}It fails /gm)?.length, RACY_TESTS, stdout + stderr);
 console.log(JSON.stringify({ operations: 1, elapsed }));
