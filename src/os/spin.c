@@ -1,6 +1,7 @@
 #include "os/spin.h"
 
 #include <sched.h>
+#include <stdatomic.h>
 
 #include "os/monotonic.h"
 
@@ -14,7 +15,6 @@ enum {
   BUSY_WAIT_NS = 2500,
   BUSY_WAIT_BACKOFF_MAX = 255,
   CROWDED_NS = 700000, /* a yield this long gave a whole time slice to other work */
-  PAUSE_MIN_NS = 1000000,
   PAUSE_MAX_NS = 2000000000,
   PAUSE_FORGOTTEN_NS = 10000000,
 };
@@ -23,13 +23,23 @@ static void note_miss(spinner *spinner) {
   spinner->short_waits -= spinner->short_waits < MISS_COST ? spinner->short_waits : MISS_COST;
 }
 
-/* A sleeper would have been woken ahead of that other work, so spinning stops for a while: eight
- * times as long as before if the last pause has only just ended. */
-static void pause_spinning(spinner *spinner, uint64_t since, uint64_t now) {
-  bool again = since < spinner->resume_at + PAUSE_FORGOTTEN_NS;
-  spinner->pause = again ? spinner->pause * 8 : PAUSE_MIN_NS;
-  if (spinner->pause > PAUSE_MAX_NS) spinner->pause = PAUSE_MAX_NS;
-  spinner->resume_at = now + spinner->pause;
+/* When to spin again, and the gap before that. To find other work on the CPU costs a time slice, so
+ * all threads learn from one. These are hints: they order nothing, and an update may be lost. */
+static _Atomic uint64_t resume_at, pause_length;
+
+static uint64_t hint(_Atomic uint64_t *value) {
+  return atomic_load_explicit(value, memory_order_relaxed);
+}
+
+/* A sleeper would have been woken ahead of that other work, so spinning stops for eight times as
+ * long as the yield took; or as the last pause, if that has only just ended. */
+static void pause_spinning(uint64_t since, uint64_t now) {
+  uint64_t resumed = hint(&resume_at);
+  if (now < resumed) return;
+  uint64_t length = 8 * (since < resumed + PAUSE_FORGOTTEN_NS ? hint(&pause_length) : now - since);
+  if (length > PAUSE_MAX_NS) length = PAUSE_MAX_NS;
+  atomic_store_explicit(&pause_length, length, memory_order_relaxed);
+  atomic_store_explicit(&resume_at, now + length, memory_order_relaxed);
 }
 
 static void relax(void) {
@@ -68,12 +78,12 @@ static bool note_hit(spinner *spinner) {
 bool spin_until(spinner *spinner, const spin_wait *wait) {
   if (spinner->short_waits < STREAK) return false;
   uint64_t start = monotonic_now(), limit = wait->limit < SPIN_NS ? wait->limit : SPIN_NS;
-  if (start < spinner->resume_at) return false;
+  if (start < hint(&resume_at)) return false;
   if (wait->for_one && busy_wait(spinner, wait, start)) return note_hit(spinner);
   for (uint64_t before = start, now = start; now - start < limit; before = now) {
     sched_yield();
     now = monotonic_now();
-    if (now - before > CROWDED_NS) pause_spinning(spinner, before, now);
+    if (now - before > CROWDED_NS) pause_spinning(before, now);
     if (wait->arrived(wait->context)) return note_hit(spinner);
   }
   note_miss(spinner);

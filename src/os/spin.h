@@ -11,7 +11,6 @@
 typedef struct spinner {
   unsigned short_waits;
   unsigned busy_waits_to_skip, busy_wait_backoff;
-  uint64_t resume_at, pause; /* after other work took the CPU: when to spin again, and the gap */
 } spinner;
 
 typedef struct spin_wait {
