@@ -108,9 +108,12 @@ static bool examine_within(examination *exam) {
     if (test->is_unsteady) keep_replay(exam);
     return examine_anew(exam, goal_of(test, true), false);
   }
+  if (examine_anew(exam, goal_of(test, false), false)) return true;
   /* It may need both its order and its random numbers. A server would still have its ids. */
-  return examine_anew(exam, goal_of(test, false), false) ||
-         (!(test->marks & RONDO_WORLD_OUTSIDE) && examine_anew(exam, goal_of(test, false), true));
+  if (!(test->marks & RONDO_WORLD_OUTSIDE) && examine_anew(exam, goal_of(test, false), true))
+    return true;
+  return test->last_failure.number != test->failure.number &&
+         examine_anew(exam, (goal){.test = test, .from = &test->last_failure}, false);
 }
 
 /* The usual order, with the random numbers of the goal's run. */

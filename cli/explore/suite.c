@@ -40,6 +40,8 @@ static bool replaces(const trial *run, const sample *kept) {
 static void count_failure(test *test, json_t *verdict, const trial *run) {
   if (!test->failures++ || run->number < test->first_run) test->first_run = run->number;
   test->fails_usually |= run->is_usual;
+  if (!test->last_failure.world || run->number > test->last_failure.number)
+    sample_set(&test->last_failure, run);
   if (!replaces(run, &test->failure)) return;
   sample_set(&test->failure, run);
   json_decref(test->verdict);
@@ -120,6 +122,7 @@ size_t suite_count_tests(const suite *self) {
 void suite_drop_samples(suite *self) {
   EACH_TEST (each, self) {
     sample_set(&each->failure, NULL);
+    sample_set(&each->last_failure, NULL);
     sample_set(&each->pass, NULL);
   }
 }

@@ -23,6 +23,7 @@ typedef struct test {
   bool fails_usually;
   sample failure, pass; /* the earliest; but the usual run only if there is no other */
   unsigned marks;       /* of `failure` */
+  sample last_failure;  /* in case that one came by chance, as from a server that was slow */
 
   /* How to make it fail again. */
   char *token;

@@ -135,6 +135,18 @@ test('a failure that no schedule brings back is said to have no reason', withNod
   assert.doesNotMatch(stderr, /beside another/);
 });
 
+test('a race has its reason though the first failure came by chance', withNode, () => {
+  const suite = projectWithRunners({ 'cold.test.js': `it('races', async () => {
+    const fs = require('node:fs'), isCold = !fs.existsSync('warm'), order = [];
+    fs.writeFileSync('warm', '');
+    await Promise.all([...'abc'].map((name) => fs.promises.stat('.').then(() => order.push(name))));
+    require('node:assert')(!isCold && order[0] !== 'b');
+  });` });
+  const [{ firstRun, reason }] = JSON.parse(explore(suite, ['--json', '--runs', '8'], nodeTest.command).stdout).tests;
+  assert.equal(firstRun, 1);
+  assert.match(reason, /stat at cold\.test\.js:4 .* after/);
+});
+
 test('a crash is laid to the test that was running, and a file that does not load is named', withNode, () => {
   const suite = projectWithRunners({
     'crash.test.js': "it('crashes', () => process.kill(process.pid, 'SIGKILL'));",
