@@ -119,8 +119,11 @@ static void drop_all_but_the_cause(shrinking *self, size_t least) {
   for (size_t i = self->count; i-- > 1;) try_without(self, i, i + 1);
 }
 
-/* An event that need let only one or two others go first then shows which they are. */
+/* An event that need let only one or two others go first then shows which they are. But with an
+ * outside server the date is real, so a test runner reports its progress at moments of its own, and
+ * such a message would use up one of the waits. */
 static void shorten_wait(shrinking *self) {
+  if (self->world->state->marks & RONDO_WORLD_OUTSIDE) return;
   if (self->count != 1 || self->kept->value != RONDO_ALWAYS) return;
   int stays = 0;
   for (uint32_t waits = 1; waits <= SHORT_WAIT && !stays; waits++) {
